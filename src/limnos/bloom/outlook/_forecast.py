@@ -4,34 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import pairwise
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import polars as pl
 
 from limnos import modelfile
 from limnos.bloom._trained import KIND, BloomModel, cautions
-from limnos.bloom.data import (
-    Dataset,
-    Drivers,
-    Scheme,
-    day_meant,
-    first_month,
-    in_place_of,
-    until,
-)
-from limnos.bloom.evaluate import FALSE_ALARMS
+from limnos.bloom.data import Drivers, Scheme, day_meant, first_month, in_place_of
+from limnos.bloom.evaluate import FALSE_ALARMS, WarnRule
 from limnos.bloom.model import Situation
-from limnos.bloom.outlook._advice import advice_by_site, advised, doubt_notes
-from limnos.bloom.outlook._alerts import standing
+from limnos.bloom.outlook._advice import Advice, advice_by_site, advised, doubt_notes
 from limnos.bloom.outlook._companions import (
-    companion_days,
     companion_reasons,
     recent_companions,
     unknown_quantities,
 )
 from limnos.bloom.outlook._gaps import find_gaps, gap_messages
-from limnos.bloom.outlook._inputs import history_of, issue_rows, sites_meant
+from limnos.bloom.outlook._inputs import Known, issue_rows, sites_meant
 from limnos.bloom.outlook._reasons import ranked_rows, ranking
 from limnos.bloom.outlook._record import changes, leanings, past_record, recorded_rows
 from limnos.bloom.outlook._result import Forecast
@@ -45,11 +35,11 @@ from limnos.bloom.outlook._tables import (
     worst_first,
 )
 from limnos.bloom.outlook._what_if import ASSOCIATION, Changes, levers, suppose
-from limnos.bloom.outlook.doubts import Evidence, doubt_messages, find_doubts
+from limnos.bloom.outlook.doubts import doubt_messages, find_doubts
 from limnos.learn import Rows
 from limnos.messages import SIMULATED, Message
 from limnos.output import PathLike
-from limnos.reading import Inputs, ReadOptions, as_known, read
+from limnos.reading import Inputs, ReadOptions, read
 
 
 def forecast(
@@ -92,59 +82,25 @@ def forecast(
         model = replace(model, scheme=in_place_of(model.scheme, scheme))
     rule = model.past_forecasts.rule(model.scheme, false_alarms, warn_at)
     since, today = day_meant(since, "since"), day_meant(today, "today") or date.today()
-    as_read = read(inputs, **options).spelt_as(model.sites)
-    given = as_known(as_read, model.units)
-    reading, ahead = until(given, today)
-    dataset = Dataset(history_of(model, reading, drivers, today), model.scheme, model.horizons)
-    sites = sites_meant(sites, dataset.samples)
-    rows = issue_rows(dataset.samples, reading, model.target, since, sites)
-    is_latest = dataset.samples["site"][rows].is_last_distinct()
-    recorded = recorded_rows(model, dataset, dataset.samples[rows].filter(is_latest))
-    situation, past, year = _situations(
-        model, dataset, rows, recorded, ranked_rows(dataset.samples)
-    )
-    evidence = Evidence(model, given, dataset.samples, today)
-    others = companion_days(reading if given is as_read else until(as_read, today)[0], model.scheme)
-    states = standing(dataset.samples, others, model.scheme, evidence.step)
-    table, reasons, why = issue(model, situation, states[rows], rule, today)
+    known = Known.of(model, read(inputs, **options), drivers, today)
+    sites = sites_meant(sites, known.dataset.samples)
+    rows = issue_rows(known, since, sites)
+    days, states = _days(known, rows), known.states[rows]
+
+    table, reasons, why = issue(model, days.issued, states, rule, today)
     supposed: tuple[Message, ...] = ()
     if what_if:
-        changed, supposed = suppose(situation, what_if)
-        table = table.hstack(supposing(model, changed, states[rows], rule))
+        changed, supposed = suppose(days.issued, what_if)
+        table = table.hstack(supposing(model, changed, states, rule))
+    record = past_record(model, known.dataset, days.recorded_rows, days.recorded)
+    table, advice, gaps, companions = _advise(known, days, table, record, sites, rule)
 
-    latest = situation.part(np.flatnonzero(is_latest))
-    doubted = find_doubts(evidence).filter(pl.col("site").is_in(sites) if sites else True)
-    gaps = find_gaps(evidence, dataset, latest, states, doubted, sites)
-    record = past_record(model, dataset, recorded, past)
-    companions = recent_companions(others, latest.samples, model.scheme, evidence.step)
-    remarks = companion_reasons(companions)
-    for site, leaning in leanings(record, latest.samples, model.unit).items():
-        remarks.setdefault(site, []).append(leaning)
-    is_bound = situation.samples["level_at_most"] > situation.samples["level"]
-    issues = table.filter(horizon_days=model.horizons[0]).with_columns(is_bound=is_bound)
-    issues = advised(issues, gaps, companions.filter("odorous")["site"], model.scheme, rule, today)
-    doubts = doubt_messages(doubted, given.transposed)
-    advice = advice_by_site(issues, gaps, doubts, remarks, model.scheme, rule)
-    table = with_advice(table, issues, advice)
-    simulated, season_start = model.simulated or reading.simulated, first_month(dataset.samples)
-    notes = [
-        *[SIMULATED] * simulated,
-        *doubt_notes(advice),
-        *gap_messages(gaps),
-        *[ASSOCIATION] * bool(supposed),
-        *_hindsight(model, table, since),
-        *cautions(model),
-        *unknown_quantities(others, model.scheme),
-        *ahead,
-        *dataset.history.messages,
-        *dataset.messages(),
-        *reading.messages,
-    ]
-    newest = table.filter(IS_LATEST)
+    newest, season_start = table.filter(IS_LATEST), first_month(known.dataset.samples)
     now = worst_first(newest.filter(horizon_days=model.horizons[0]), model)
-    history = past_samples(dataset, states, season_start).join(
+    history = past_samples(known.dataset, known.states, season_start).join(
         newest, on="site", how="semi", maintain_order="left"
     )
+    remarks = [*[ASSOCIATION] * bool(supposed), *_hindsight(model, table, since)]
     return Forecast(
         target=model.target,
         unit=model.unit,
@@ -158,7 +114,7 @@ def forecast(
         advice=advice,
         why=why,
         reasons=reasons,
-        influences=ranking(model.forecaster, year),
+        influences=ranking(model.forecaster, days.ranked),
         companions=companions,
         changes=changes(history, now, model.scheme),
         record=record.drop("miss"),
@@ -166,21 +122,80 @@ def forecast(
         history=history,
         season_start=season_start,
         gaps=gaps,
-        levers=levers(situation),
+        levers=levers(days.issued),
         what_if=supposed,
         warn_rule=rule,
         skill=model.skill,
         verdict=model.verdict(),
-        messages=tuple(dict.fromkeys(notes)),
-        simulated=simulated,
+        messages=_notes(known, advice, gaps, remarks),
+        simulated=known.simulated,
     )
 
 
-def _situations(model: BloomModel, dataset: Dataset, *parts: Rows) -> list[Situation]:
-    """One for each set of rows, from a single pass over the inputs."""
-    whole = model.forecaster.situation(dataset, np.concatenate(parts))
+class _Days(NamedTuple):
+    """The sampling days that the model looks at."""
+
+    issued: Situation
+    latest: Situation  # each site's last of those
+    recorded: Situation  # this season's, whose forecasts can be checked
+    recorded_rows: Rows
+    ranked: Situation  # the past year's, by which the inputs are ranked
+
+
+def _days(known: Known, rows: Rows) -> _Days:
+    """From a single pass over the inputs."""
+    samples = known.dataset.samples
+    last = np.flatnonzero(samples["site"][rows].is_last_distinct())
+    recorded = recorded_rows(known.model, known.dataset, samples[rows[last]])
+    parts = rows, recorded, ranked_rows(samples)
+    whole = known.model.forecaster.situation(known.dataset, np.concatenate(parts))
     ends = np.cumsum([0, *map(len, parts)]).tolist()
-    return [whole.part(slice(start, end)) for start, end in pairwise(ends)]
+    issued, past, year = (whole.part(slice(start, end)) for start, end in pairwise(ends))
+    return _Days(issued, issued.part(last), past, recorded, year)
+
+
+def _advise(
+    known: Known,
+    days: _Days,
+    table: pl.DataFrame,
+    record: pl.DataFrame,
+    sites: list[str],
+    rule: WarnRule,
+) -> tuple[pl.DataFrame, dict[str, Advice], pl.DataFrame, pl.DataFrame]:
+    """The table with its advice, each site's, and the gaps and companions that it rests on."""
+    model, evidence, scheme = known.model, known.evidence, known.model.scheme
+    doubted = find_doubts(evidence).filter(pl.col("site").is_in(sites) if sites else True)
+    gaps = find_gaps(evidence, known.dataset, days.latest, known.states, doubted, sites)
+    companions = recent_companions(known.others, days.latest.samples, scheme, evidence.step)
+    remarks = companion_reasons(companions)
+    for site, leaning in leanings(record, days.latest.samples, model.unit).items():
+        remarks.setdefault(site, []).append(leaning)
+
+    is_bound = days.issued.samples["level_at_most"] > days.issued.samples["level"]
+    issues = table.filter(horizon_days=model.horizons[0]).with_columns(is_bound=is_bound)
+    issues = advised(issues, gaps, companions.filter("odorous")["site"], scheme, rule, known.today)
+    doubts = doubt_messages(doubted, evidence.reading.transposed)
+    advice = advice_by_site(issues, gaps, doubts, remarks, scheme, rule)
+    return with_advice(table, issues, advice), advice, gaps, companions
+
+
+def _notes(
+    known: Known, advice: dict[str, Advice], gaps: pl.DataFrame, remarks: list[Message]
+) -> tuple[Message, ...]:
+    """The weightiest first. `remarks` are on the forecasts themselves."""
+    notes = [
+        *[SIMULATED] * known.simulated,
+        *doubt_notes(advice),
+        *gap_messages(gaps),
+        *remarks,
+        *cautions(known.model),
+        *unknown_quantities(known.others, known.model.scheme),
+        *known.ahead,
+        *known.dataset.history.messages,
+        *known.dataset.messages(),
+        *known.reading.messages,
+    ]
+    return tuple(dict.fromkeys(notes))
 
 
 def _hindsight(model: BloomModel, table: pl.DataFrame, since: date | None) -> list[Message]:

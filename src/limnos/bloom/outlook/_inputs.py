@@ -1,21 +1,56 @@
 """From a forecast's files and options to the samples that it issues from."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from limnos.bloom._trained import BloomModel
-from limnos.bloom.data import Drivers, History, indicators_in
+from limnos.bloom.data import Dataset, Drivers, History, indicators_in, until
+from limnos.bloom.outlook._alerts import standing
+from limnos.bloom.outlook._companions import companion_days
+from limnos.bloom.outlook.doubts import Evidence
 from limnos.errors import LimnosError
 from limnos.learn import Rows
 from limnos.messages import Message
-from limnos.reading import Reading, Reason, reason_in
+from limnos.reading import Reading, Reason, as_known, reason_in
 from limnos.sites import respellings
 
 NO_UNIT = Message("bloom.no_unit")
 MOST_ISSUES = 1_000_000  # the result takes about 2 kB of memory for each
+
+
+@dataclass(frozen=True)
+class Known:
+    """What a model and the files know today."""
+
+    model: BloomModel
+    today: date
+    reading: Reading  # under the model's names, and without what is dated after today
+    ahead: list[Message]  # on what is dated after today
+    dataset: Dataset
+    others: pl.DataFrame  # see `companion_days`
+    states: pl.DataFrame  # the alert's, after each of the dataset's samples
+    evidence: Evidence
+
+    @classmethod
+    def of(cls, model: BloomModel, files: Reading, drivers: Drivers, today: date) -> Self:
+        as_read = files.spelt_as(model.sites)
+        given = as_known(as_read, model.units)
+        reading, ahead = until(given, today)
+        dataset = Dataset(history_of(model, reading, drivers, today), model.scheme, model.horizons)
+        evidence = Evidence(model, given, dataset.samples, today)
+        beside = reading if given is as_read else until(as_read, today)[0]
+        others = companion_days(beside, model.scheme)
+        states = standing(dataset.samples, others, model.scheme, evidence.step)
+        return cls(model, today, reading, ahead, dataset, others, states, evidence)
+
+    @property
+    def simulated(self) -> bool:
+        return self.model.simulated or self.reading.simulated
 
 
 def history_of(model: BloomModel, reading: Reading, drivers: Drivers, today: date) -> History:
@@ -45,10 +80,9 @@ def sites_meant(sites: str | Sequence[str], samples: pl.DataFrame) -> list[str]:
     return [usual.get(site, site) for site in given]
 
 
-def issue_rows(
-    samples: pl.DataFrame, reading: Reading, target: str, since: date | None, sites: list[str]
-) -> Rows:
+def issue_rows(known: Known, since: date | None, sites: list[str]) -> Rows:
     """Of the sites in the files. Where the model knows a later sample than they do, it counts."""
+    samples, reading, target = known.dataset.samples, known.reading, known.model.target
     written = reading.unused.filter(indicator=target)["site"].implode()
     in_files = samples.filter(~pl.col("recalled") | pl.col("site").is_in(written))
     present = in_files["site"].unique(maintain_order=True).to_list()
