@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from datetime import date, timedelta
 
+import numpy as np
 import polars as pl
 
 from limnos.bloom._trained import BloomModel
 from limnos.bloom.data import WEEK, Dataset, History, stale_before, stations_serving, tolerance
 from limnos.bloom.evaluate import SHORTEST_PAST
-from limnos.bloom.model import Input, Situation
+from limnos.bloom.model import Situation
 from limnos.bloom.outlook.doubts import Evidence
 from limnos.messages import Message
 from limnos.quality import unchanged
@@ -54,16 +55,13 @@ def find_gaps(
         "no_forecast": absent.join(newest, on="site", how="left"),
         **_of_the_target(model, dataset, latest, evidence.today),
     }
-    parts = [_gaps(kind, model.target, rows) for kind, rows in found.items()]
-    for each in latest.inputs:
-        found = _of_an_input(each, dataset.history, latest)
-        parts += [_gaps(kind, each.indicator, rows) for kind, rows in found.items()]
-    gaps = pl.concat(parts)
+    parts = [_gaps(kind, pl.lit(model.target), rows) for kind, rows in found.items()]
+    gaps = pl.concat([*parts, *_of_the_inputs(dataset.history, latest)])
     kept = {*sites, *gaps.filter(pl.col("kind").is_in(["pending", "unusable"]))["site"]}
     kept |= set(gaps.filter(pl.col("last_date") >= evidence.stale_before, kind="blank")["site"])
     retired = _long_unsampled(dataset, states).filter(wanted, ~pl.col("site").is_in(kept))
     gaps = pl.concat(
-        [gaps.join(retired, on="site", how="anti"), _gaps("retired", model.target, retired)]
+        [gaps.join(retired, on="site", how="anti"), _gaps("retired", pl.lit(model.target), retired)]
     )
     return gaps.sort(pl.col("kind").cast(pl.Enum(KINDS)), "indicator", "site")
 
@@ -101,10 +99,10 @@ def _period(first: date | None, last: date | None) -> date | Message | None:
     return first if first == last else Message("gaps.period", first=first, last=last)
 
 
-def _gaps(kind: str, indicator: str, rows: pl.DataFrame) -> pl.DataFrame:
+def _gaps(kind: str, indicator: pl.Expr, rows: pl.DataFrame) -> pl.DataFrame:
     if rows.is_empty():
         return _NO_GAPS
-    named = rows.with_columns(kind=pl.lit(kind), indicator=pl.lit(indicator), last_date="date")
+    named = rows.with_columns(kind=pl.lit(kind), indicator=indicator, last_date="date")
     return named.select(GAPS.names()).cast(GAPS)
 
 
@@ -132,9 +130,8 @@ def _blank(evidence: Evidence) -> pl.DataFrame:
         .group_by("site")
         .agg(date=day.max())
         .cast({"site": pl.String})
-        .collect()
         for table in rows
-    )
+    ).collect()
     due = pl.col("sampled") + timedelta(days=model.horizons[0])
     return (
         visits.group_by("site").max().join(evidence.latest, on="site").filter(pl.col("date") >= due)
@@ -178,38 +175,55 @@ def _of_the_target(
     return {kind: days.filter(test) for kind, test in tests.items()}
 
 
-def _of_an_input(each: Input, history: History, latest: Situation) -> dict[str, pl.DataFrame]:
-    days = _last_values(history, each.indicator, latest.samples)
-    days = days.with_columns(week=latest.conditions[each.indicator][:, 0]).fill_nan(None)
-    week, room = pl.col("week"), BEYOND * (each.highest - each.lowest)
+def _of_the_inputs(history: History, latest: Situation) -> list[pl.DataFrame]:
+    if not latest.inputs:
+        return []
+    weeks = np.concatenate([latest.conditions[each.indicator][:, 0] for each in latest.inputs])
+    inputs = pl.DataFrame(
+        [(each.indicator, each.lowest, each.highest) for each in latest.inputs],
+        {"indicator": pl.String, "lowest": pl.Float64, "highest": pl.Float64},
+        orient="row",
+    )
+    days = inputs.join(
+        latest.samples.select("site", issued="date"), how="cross", maintain_order="left_right"
+    )
+    days = _with_last_values(days.with_columns(week=weeks).fill_nan(None), history)
+    week, lowest, highest = pl.col("week"), pl.col("lowest"), pl.col("highest")
+    room = BEYOND * (highest - lowest)
     # No rain, a closed gate and a non-detect all sit at the bottom of their range for weeks.
-    resting = (week - each.lowest).abs() <= room / 100
+    resting = (week - lowest).abs() <= room / 100
     tests = {
         "missing": week.is_null(),
         "old": week.is_not_null() & ((pl.col("issued") - pl.col("date")).dt.total_days() >= WEEK),
         "stuck": pl.col("unchanged") & ~resting,
-        "beyond_training": ~week.is_between(each.lowest - room, each.highest + room),
+        "beyond_training": ~week.is_between(lowest - room, highest + room),
     }
-    return {kind: days.filter(test) for kind, test in tests.items()}
+    return [_gaps(kind, pl.col("indicator"), days.filter(test)) for kind, test in tests.items()]
 
 
-def _last_values(history: History, indicator: str, days: pl.DataFrame) -> pl.DataFrame:
-    """The `date` of the last value that each site or its driver station had when it `issued`,
-    and whether that value had long been `unchanged`."""
-    days = days.select("site", issued="date")
-    if indicator not in history.others:
+def _with_last_values(days: pl.DataFrame, history: History) -> pl.DataFrame:
+    """The `date` of the indicator's last value that each site or its driver station had when it
+    `issued`, and whether that value had long been `unchanged`."""
+    if not history.others:
         return days.with_columns(date=pl.lit(None, pl.Date), unchanged=False)
-    series = history.others[indicator].select(
-        "station", "date", unchanged=_unchanged(pl.struct("station", "value"))
+    keys = ["indicator", "site"]
+    wanted = days.partition_by("indicator", as_dict=True)
+    still = _unchanged(pl.struct("station", "value"))
+    found = []
+    for name, series in history.others.items():
+        own = wanted[name,].select(*keys, "issued", station="site")
+        served = own.with_columns(station=stations_serving(history.service, name, own["site"]))
+        found.append(
+            pl.concat([served, own]).lazy().cast({"station": pl.Categorical}).join_asof(
+                series.lazy().select("station", "date", unchanged=still),
+                left_on="issued", right_on="date", by="station", check_sortedness=False,
+            )
+        )  # fmt: skip
+    # One indicator at a time, which keeps a national network within memory.
+    last = (
+        pl.concat(found, parallel=False).sort("date", maintain_order=True).unique(keys, keep="last")
     )
-    found = pl.concat(
-        days.with_columns(station=stations.cast(pl.Categorical)).join_asof(
-            series, left_on="issued", right_on="date", by="station", check_sortedness=False
-        )
-        for stations in (stations_serving(history.service, indicator, days["site"]), days["site"])
-    )
-    newest = found.sort("date", maintain_order=True).unique("site", keep="last")
-    return days.select("site").join(newest, on="site", maintain_order="left")
+    return days.join(last.drop("issued").collect(), on=keys, how="left", maintain_order="left")
 
 
 def _unchanged(values: pl.Expr) -> pl.Expr:

@@ -1,5 +1,6 @@
 """This season's forecasts beside what came, and what changed with the latest sample."""
 
+from dataclasses import replace
 from datetime import timedelta
 from itertools import takewhile
 
@@ -39,7 +40,8 @@ def past_record(model: BloomModel, dataset: Dataset, rows: Rows, past: Situation
     """What was forecast from these `rows` at the first horizon, and the sample that followed."""
     said = dict.fromkeys(("median", "lower", "upper"), np.empty(0))
     if len(rows):
-        outlook = model.forecaster.predict(past, model.scheme)
+        nearest = replace(model.forecaster, horizons=model.horizons[:1])
+        outlook = nearest.predict(past, model.scheme)
         said = {name: getattr(outlook, name)[:, 0] for name in said}
     then, scale = dataset.samples[dataset.later[rows, 0]], model.forecaster.scale
     came, lower = then["value"].to_numpy(), then["censored"] == ">"

@@ -8,7 +8,8 @@ import polars as pl
 from limnos.bloom.outlook.doubts._evidence import DATE, REASON, Evidence
 from limnos.reading import Reason
 
-SERIES = ["file", "column", "site"]
+SERIES = ["file", "column", "indicator", "site"]
+AT_SITE = ["indicator", "site"]
 MOST_DISORDER = 0.1  # the share of a sorted table's steps that may go the wrong way
 FEW_DAYS = 2  # a file with no more for a site has no order to go by
 DUE = pl.col("due")
@@ -17,7 +18,7 @@ DUE = pl.col("due")
 def redated(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     """The cells whose date is suspect, with the `kind` of slip and the day that may be `meant`.
 
-    `cells` are of one quantity, in the order written, with whether a result is `due` at the site.
+    `cells` are in the order written, with whether a result is `due` at the site.
     """
     # An overlapping export's repeats keep their place, since they show its order.
     results = cells.filter(REASON.is_null() | (REASON == Reason.DUPLICATE), DATE.is_not_null())
@@ -38,7 +39,9 @@ def _ahead(cells: pl.DataFrame, evidence: Evidence) -> Iterator[pl.DataFrame]:
         ~REASON.is_in([str(Reason.PENDING), str(Reason.MISSING)]).fill_null(False),
     )
     unreal = DATE > date.today()
-    alone = (DATE.n_unique() == 1) & (DUE | (evidence.today + evidence.step < DATE))
+    alone = (DATE.n_unique() == 1).over("indicator") & (
+        DUE | (evidence.today + evidence.step < DATE)
+    )
     yield later.filter(unreal | alone).with_columns(kind=pl.lit("future"), meant=evidence.today)
 
 
@@ -63,11 +66,11 @@ def _misdated(results: pl.DataFrame, evidence: Evidence) -> Iterator[pl.DataFram
     short = pl.col("short")
     cells = results.with_columns(short=(DATE.n_unique() <= FEW_DAYS).over(SERIES))
     # An archive holds last year's sample of this very week, but among its neighbours.
-    gap = DATE.diff().over("site")
-    days = results.select("site", "date").unique().sort("site", "date")
+    gap = DATE.diff().over(AT_SITE)
+    days = results.select(*AT_SITE, "date").unique().sort(*AT_SITE, "date")
     days = days.with_columns(nearest=pl.min_horizontal(gap, gap.shift(-1)))
     cells = cells.filter(DATE < evidence.stale_before).join(
-        days, on=["site", "date"], maintain_order="left"
+        days, on=[*AT_SITE, "date"], maintain_order="left"
     )
     lone = (pl.col("nearest") > 5 * evidence.step).fill_null(True)
     crowded = pl.col("nearest") <= timedelta(days=evidence.model.horizons[0] // 2)

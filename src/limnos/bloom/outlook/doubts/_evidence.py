@@ -33,6 +33,7 @@ CANDIDATES = pl.Schema(
         "column": pl.String,
     }
 )
+NO_CANDIDATES = pl.DataFrame(schema=CANDIDATES)
 CELL = ["file", "row", "column"]
 DATE, VALUE, REASON = pl.col("date"), pl.col("value"), pl.col("reason")
 
@@ -85,6 +86,14 @@ class Evidence:
     @cached_property
     def of_target(self) -> pl.DataFrame:
         return self.in_order(pl.col("indicator") == self.model.target)
+
+    @cached_property
+    def current(self) -> pl.DataFrame:
+        """The cells used for each site's newest sample, unless that is stale, with `latest`."""
+        used = self.of_target.filter(
+            REASON.is_null(), DATE.is_between(self.stale_before, self.today)
+        )
+        return used.join(self.latest, on="site").filter(DATE == pl.col("sampled"))
 
     @cached_property
     def conflicts(self) -> pl.DataFrame:
@@ -148,9 +157,12 @@ def candidates(
     cells: pl.DataFrame, kind: str | pl.Expr, **changed: pl.Expr | date | bool | None
 ) -> pl.DataFrame:
     """Cells as `CANDIDATES`. `changed` are the columns in which they may differ from as written."""
+    if cells.is_empty():
+        return NO_CANDIDATES
     number = pl.col("limit").round_sig_figs(6).cast(pl.String).str.strip_suffix(".0")
     return (
-        cells.with_columns(
+        cells.lazy()
+        .with_columns(
             kind=pl.lit(kind) if isinstance(kind, str) else kind,
             is_sample=False,
             text=pl.coalesce("text", pl.col("censored") + number, pl.lit("")).str.head(60),
@@ -160,4 +172,5 @@ def candidates(
         .with_columns(**changed)
         .select(CANDIDATES.names())
         .cast(CANDIDATES)
+        .collect()
     )

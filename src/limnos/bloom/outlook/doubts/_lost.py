@@ -69,6 +69,8 @@ def misread(evidence: Evidence) -> Iterator[pl.DataFrame]:
 
 def withdrawn(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """A result that one file gives and another calls pending, unless the first follows it up."""
+    if evidence.conflicts.is_empty():
+        return
     starts = evidence.of_target.group_by("file", "site").agg(start=DATE.min())
     conflicts = evidence.conflicts.join(starts, on=["file", "site"])
     is_pending, start = REASON.eq_missing(Reason.PENDING), pl.col("start")

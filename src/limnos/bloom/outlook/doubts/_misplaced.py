@@ -40,6 +40,8 @@ def at_new_sites(evidence: Evidence) -> Iterator[pl.DataFrame]:
         LIKELY <= evidence.today,
         ~reason_in(*HARMLESS).fill_null(False),
     )
+    if first.is_empty():
+        return
     first = first.sort("value", descending=True).head(MOST_PAIRED)
     pairs = first.join(evidence.latest.select("due", SAMPLED, known="site"), how="cross")
     alike = pl.col("site").replace_strict(

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from limnos.bloom.outlook.doubts._evidence import CANDIDATES, SIGNS, Evidence
+from limnos.indicators import fold
 from limnos.reading import days_named
 from limnos.sites import site_key
 
@@ -27,6 +28,8 @@ def stray(evidence: Evidence) -> Iterator[pl.DataFrame]:
 
 
 def _candidate(stray: dict[str, Any], evidence: Evidence) -> dict[str, Any] | None:
+    if not (stray["time"] or stray["site"] or _site_named(fold(stray["text"]), evidence)):
+        return None  # A title, whose dates are slow to read.
     days, rest = days_named(stray["text"])
     named = [day for day in days if evidence.stale_before <= day <= evidence.today]
     numbers = [float(number.replace(",", "")) for number in _NUMBER.findall(rest)]

@@ -15,18 +15,11 @@ DAY = ["site", "date"]
 DEEPER = 2  # metres under a site's usual sampling depth
 
 
-def _current(evidence: Evidence) -> pl.DataFrame:
-    used = evidence.of_target.filter(
-        REASON.is_null(), DATE.is_between(evidence.stale_before, evidence.today)
-    )
-    return used.join(evidence.latest, on="site").filter(DATE == pl.col("sampled"))
-
-
 def outranked(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """What each file, depth and layer would have given alone."""
     each = [*DAY, "file", "column", "layer", pl.col("depth").round(1)]
     alone = getattr(VALUE, evidence.entry.daily)().over(each)
-    cells = _current(evidence).with_columns(alone=alone).filter(VALUE == VALUE.max().over(each))
+    cells = evidence.current.with_columns(alone=alone).filter(VALUE == VALUE.max().over(each))
     kind = (
         pl.when(LOWER | (pl.col("depth") > pl.col("depth").min().over(DAY)))
         .then(pl.lit("deeper"))
@@ -37,19 +30,19 @@ def outranked(evidence: Evidence) -> Iterator[pl.DataFrame]:
 
 def no_surface(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """A day on which only deep water was sampled says little of the surface."""
-    sounded = evidence.of_target.filter(
-        REASON.is_null(), pl.col("depth").is_not_null(), DATE <= evidence.today
-    )
+    used = evidence.of_target.filter(REASON.is_null(), DATE <= evidence.today)
+    if not (used["depth"].count() or used["layer"].count()):
+        return
+    sounded = used.drop_nulls("depth")
     usual = (
         sounded.group_by(DAY).agg(pl.min("depth")).group_by("site").agg(usual=pl.median("depth"))
     )
     shallowest = pl.col("depth").fill_null(0).min().over("site")
-    deep = _current(evidence).join(usual, on="site").filter(shallowest > pl.col("usual") + DEEPER)
+    deep = evidence.current.join(usual, on="site").filter(shallowest > pl.col("usual") + DEEPER)
     yield candidates(
         deep.unique("site", keep="first", maintain_order=True), "no_surface", value=None
     )
     # A site that is always sampled at one stated depth goes by it, whatever its layer is called.
-    used = evidence.of_target.filter(REASON.is_null(), DATE <= evidence.today)
     unplaced = pl.col("depth").is_null().all().over(DAY)
     lower = used.filter(LOWER.all().over(DAY), unplaced | ~LOWER.all().over("site"))
     yield candidates(lower.unique(DAY, keep="first", maintain_order=True), "no_surface", value=None)
@@ -58,7 +51,7 @@ def no_surface(evidence: Evidence) -> Iterator[pl.DataFrame]:
 def bounds(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """A newest result that is only a limit, with a higher level on its far side."""
     sign, first = pl.col("censored"), evidence.model.scheme.thresholds[0]
-    cells = _current(evidence).filter(
+    cells = evidence.current.filter(
         "is_bound", (sign == ">") | ((sign == "<") & (pl.col("limit") > first))
     )
     yield candidates(cells, "bound", value=None)
@@ -89,6 +82,8 @@ def unknown_names(evidence: Evidence) -> Iterator[pl.DataFrame]:
         ~reason_in(*HARMLESS).fill_null(False),
     )
     cells = cells.filter(~INDICATOR.str.contains(SIGNS["names"]["limit"]))
+    if cells.is_empty():
+        return
     beside = pl.col("file").is_in([sheet.name for sheet in evidence.sheets])
     pattern = SIGNS["akin"].get(model.target, pl.escape_regex(model.target.partition("_")[0]))
     other_units = [

@@ -13,7 +13,7 @@ from limnos.observations import SURFACE_LAYER
 from limnos.reading import Reason, reason_in
 
 SERIES = ["site", "indicator"]
-LIKELY = pl.col("likely")
+LIKELY, INDICATOR = pl.col("likely"), pl.col("indicator")
 STEEP = 3  # times a sensor's level at the last count
 BASELINE = timedelta(days=7)
 UNTESTED_FOR = timedelta(days=35)  # that a toxin at an alert level stands with no later result
@@ -21,46 +21,59 @@ UNTESTED_FOR = timedelta(days=35)  # that a toxin at an alert level stands with 
 
 def toxins(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """Each toxin result that is, or may be, above its health level."""
-    levels = {
-        name: level
-        for name, level in SIGNS["health_levels"].items()
-        if name != evidence.model.target
-    }
     names = evidence.reading.columns["indicator"].unique()
     unknown = names.filter(
         ~names.is_in(list(INDICATORS)) & ~names.str.contains(SIGNS["names"]["limit"])
     )
-    for toxin, level in levels.items():
-        akin = unknown.filter(unknown.str.contains(SIGNS["akin"].get(toxin, toxin))).to_list()
-        for name in {toxin, *akin} & set(names) - {evidence.model.target}:
-            yield _above(evidence.in_order(pl.col("indicator") == name), toxin, level, evidence)
+    levels = SIGNS["health_levels"]
+    # A name that is like two toxins goes by the lower level.
+    toxin_of = {
+        name: toxin
+        for toxin in sorted(levels, key=levels.get, reverse=True)
+        if toxin != evidence.model.target
+        for name in (toxin, *unknown.filter(unknown.str.contains(SIGNS["akin"].get(toxin, toxin))))
+        if name in names and name != evidence.model.target
+    }
+    if toxin_of:
+        cells = evidence.in_order(INDICATOR.is_in(list(toxin_of)))
+        cells = cells.with_columns(toxin=INDICATOR.replace(toxin_of))
+        # A total comes before its congeners, which could otherwise crowd it out.
+        yield _above(
+            cells.sort(INDICATOR != pl.col("toxin"), "indicator", maintain_order=True), evidence
+        )
 
 
-def _above(cells: pl.DataFrame, toxin: str, level: float, evidence: Evidence) -> pl.DataFrame:
+def _above(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     """One stands for a step, since toxins are reported late, or until the surface is clear.
 
     A high one also stands while a later one is pending: the last that is known is high. Low
     counts alone may lift an alert that the toxin raised, so one at such a level stands longer.
     """
     pending = LIKELY.filter((REASON == Reason.PENDING) & (LIKELY <= evidence.today))
-    cells = cells.with_columns(awaited=pending.max().over("site"))
+    cells = cells.with_columns(awaited=pending.max().over(SERIES))
     cells = cells.filter(
         ~reason_in(*HARMLESS).fill_null(False) | (REASON == Reason.DUPLICATE)
     ).with_columns(due=True)
     slips = redated(cells, evidence).with_columns(likely="meant")
     cells = pl.concat([cells.filter(LIKELY <= evidence.today), slips], how="diagonal")
+    level = pl.col("toxin").replace_strict(SIGNS["health_levels"], return_dtype=pl.Float64)
     high = (level < VALUE).fill_null(False)
     unknown = KNOWN_VALUE.is_null() | (pl.col("limit") > level)
-    on_top = (pl.col("depth") < pl.col("depth").min().over("site") + SURFACE_LAYER).fill_null(True)
-    cleared = DATE.filter(REASON.is_null() & ~unknown & pl.col("on_top")).max().over("site")
+    on_top = (pl.col("depth") < pl.col("depth").min().over(SERIES) + SURFACE_LAYER).fill_null(True)
+    cleared = DATE.filter(REASON.is_null() & ~unknown & pl.col("on_top")).max().over(SERIES)
     standing = cells.with_columns(on_top=on_top).filter(
         high | unknown, (cleared <= LIKELY).fill_null(True)
     )
-    scheme = evidence.model.scheme
-    alerting = pl.Series(
-        scheme.level_of(standing["value"].fill_null(0), toxin) >= scheme.first_alert
+    scheme, values = evidence.model.scheme, standing["value"].fill_null(0)
+    alerting = pl.any_horizontal(
+        False,
+        *(
+            (pl.col("toxin") == toxin)
+            & pl.Series(scheme.level_of(values, toxin) >= scheme.first_alert)
+            for toxin in standing["toxin"].unique()
+        ),
     )
-    untested = pl.lit(alerting) & (evidence.today - UNTESTED_FOR <= LIKELY)
+    untested = alerting & (evidence.today - UNTESTED_FOR <= LIKELY)
     since = pl.max_horizontal(
         LIKELY, pl.when(high).then("awaited"), pl.when(untested).then(evidence.today)
     )
@@ -82,6 +95,8 @@ def pigments(evidence: Evidence) -> Iterator[pl.DataFrame]:
             pl.col("layer").is_null(),
             pl.col("indicator").str.contains(pigment["names"]),
         )
+        if cells.is_empty():
+            continue
         # A day's median is not moved by a leaf on the sensor.
         days = (
             cells.sort("time")
@@ -110,6 +125,8 @@ def pigments(evidence: Evidence) -> Iterator[pl.DataFrame]:
 def scums(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """A scum that is recorded as a measurement: by a word, or by a rise, since 1 may code none."""
     cells = evidence.of_others.filter(pl.col("indicator").str.contains(SIGNS["words"]["scum"]))
+    if cells.is_empty():
+        return
     said = pl.col("text").str.to_lowercase().str.contains(SIGNS["words"]["seen"])
     risen = VALUE.min().over(SERIES) < VALUE
     seen = cells.filter(said | risen)

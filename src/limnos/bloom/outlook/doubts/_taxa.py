@@ -24,7 +24,8 @@ _BOUNDLESS = (
 
 def uncounted(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """What each sample would come to with all that may belong in it."""
-    parts = _parts(evidence)
+    if (parts := _parts(evidence)).is_empty():
+        return
     placed = parts.drop_nulls(["site", "time"])
     # Where nothing was added, what was lost is the total's own fault, and is found as that.
     alone = (SHARE == Share.LOST) & ~(_ADDED & (VALUE > 0)).any().over(SAMPLE)
