@@ -36,9 +36,12 @@ class Fault(IntEnum):
     JUMP = 2
     """Among the last readings, so that it may yet prove a spike or a change."""
     SPIKE = 3
+    """A jump that was back within two readings."""
     STUCK = 4
     DEAD = 5
+    """At a value that only a dead probe gives, or fallen to zero in one step."""
     DRY = 6
+    """Reading as in air, in water that usually reads `DRY_FALL` times that."""
     UNUSABLE = 7
     MISSING = 8
 

@@ -43,7 +43,7 @@ def watch(
 
     Parameters
     ----------
-    inputs : stations' readings, from every minute to every four hours, as for `read`.
+    inputs : stations' readings, from every minute to every six hours, as for `read`.
     sources : to name changes by. Samples of dischargers with a column `source`, of which one each
         will do, or a model from `source.train`.
     limits : a class of GB 3838-2002 such as "gb3838-iii" or "gb3838-iii-lake", a TOML file, or a

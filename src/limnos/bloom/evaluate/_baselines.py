@@ -17,6 +17,7 @@ def baselines(dataset: Dataset, later: Rows, rows: Rows) -> dict[str, Floats]:
 
     Persistence is how often each threshold was reached after a sample at the same level.
     Climatology is how often it was reached at the site at that time of year.
+    "Same level" is 1 if the sample itself reaches it, and otherwise 0.
     """
     samples, past = dataset.samples, np.flatnonzero(later >= 0)
     level = samples["level"].to_numpy()

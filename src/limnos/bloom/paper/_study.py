@@ -34,6 +34,21 @@ def study(
 ) -> BloomStudy:
     """Repeat the bloom paper's study (Kim et al. 2022), as published and strict.
 
+    Where the paper leaves a choice, these are our readings:
+
+    - A week runs from Monday to Sunday, and a site's first sample in it counts. Weather and flow
+      are those of the sampling day. A non-detect is half its limit, or zero if it has none.
+    - Nothing is filled in. The screen skips a feature known in under half of its rows; otherwise
+      each statistic and model uses the pairs that have its features.
+    - Both runs have the same classes. With no scheme the levels come from the whole record, test
+      weeks too, which `thresholds` avoids.
+    - Splits and folds are stratified, and the three groupings share one split.
+    - The paper gives the parameters that won, not its grids. Ours span those, with k from 1.
+    - F grows with the rows, so a strict split lowers its bar in proportion. The split by date
+      models every case, and each random one only its strongest.
+    - An empty class is left out. SMOTE takes fewer neighbours for a small class, and copies a lone
+      row. If no pair passes the screen, the models use the strongest feature alone.
+
     Parameters
     ----------
     inputs : files, folders or frames, with weekly samples of the target.

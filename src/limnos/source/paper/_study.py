@@ -26,6 +26,18 @@ def study(
 ) -> SourceStudy:
     """Repeat the source paper's study, as published and strict.
 
+    Where the paper leaves a choice, these are our readings:
+
+    - Its 25 counts trees, not rounds. Its 161 leaves are 6.4 a tree for 25 trees, and an
+      implausible 1.3 for the 125 trees of 25 rounds with five classes. We round up to whole rounds.
+    - A row is an outlier if any of its indicators is.
+    - It names no kernel, so the SVM is `learn.fit_svm`. All features get the same values of C, but
+      raw and PCA also get two gammas, and so twice the candidates.
+    - It gives no grid and no number of components. We tune for macro F1, stratify the split, and
+      choose the components by their share of the variance.
+    - An SVM's AUC (Hand and Till's) comes from its decision values. Strict scores pool the folds.
+      The intervals reflect which rows or sites were tested, not the chance in training.
+
     Parameters
     ----------
     inputs : files, folders or frames, with a sample a row.
