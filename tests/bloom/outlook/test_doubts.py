@@ -34,6 +34,8 @@ def week(model, *texts, **options):
 
 DEPTH = {"more": ",depth", "usual": ",0.5"}
 LAYER = {"more": ",layer", "usual": ",surface"}
+ALERT = {"more": ",Alert level", "usual": ",Normal"}
+INLET = [row.replace("Dam", "Inlet") for row in WEEKS]
 SONDE = "site,date,phycocyanin\n" + "".join(f"Dam,2022-01-{day},0.4\n" for day in range(25, 32))
 
 SLIPS = {
@@ -160,6 +162,50 @@ SLIPS = {
         "site,date,microcystin,flag\nDam,2022-01-31,4.5,\nDam,2022-02-01,0.1,R\n",
     ),
     "sonde": ("pigment", "9", lab(CALM), SONDE + "Dam,2022-02-01,3\nDam,2022-02-02,9\n"),
+    "swapped with turbidity": (
+        "swapped",
+        "4520",
+        lab("Dam,2022-01-31,5.2,4520", more=",turbidity", usual=",5.1"),
+    ),
+    "swapped with conductivity": (
+        "swapped",
+        "4520",
+        lab("Dam,2022-01-31,290,4520", more=",conductivity", usual=",305"),
+    ),
+    "swapped with a blank": (
+        "blank",
+        "45200",
+        lab(f"{CALM},routine", "Dam,2022-01-31,45200,FB", more=",sample type", usual=",routine"),
+    ),
+    "swapped with a blank of no site": ("blank", "45200", lab(CALM, "Trip blank,2022-01-31,45200")),
+    "a toxin swapped with a blank": (
+        "blank",
+        "45",
+        lab(CALM),
+        "site,date,microcystin,sample type\nDam,2022-01-31,0,routine\nDam,2022-01-31,45,blank\n",
+    ),
+    "chlorophyll that day": (
+        "pigment_beside",
+        "450",
+        lab(f"{CALM},450", more=",chlorophyll_a", usual=",5"),
+    ),
+    "a sonde that day": ("pigment_beside", "9", lab(CALM), SONDE.replace("31,0.4", "31,9")),
+    "the file's own alert": ("declared", "Warning", lab(f"{CALM},Warning", **ALERT)),
+    "the same in Korean": (
+        "declared",
+        "관심단계",
+        lab(f"{CALM},관심단계", more=",발령", usual=",-"),
+    ),
+    "under another site": (
+        "other_site",
+        "45200",
+        lab(*INLET, "Inlet,2022-01-31,14", "Inlet,2022-01-31,45200"),
+    ),
+    "bare numbers that may be thousands": (
+        "left_out",
+        "11",
+        lab("Dam,2022-01-31,0.013 x10^3 cells/mL"),
+    ),
     "would have raised the alert": (
         "left_out",
         "45k",
@@ -223,6 +269,16 @@ HARMLESS = {
     "a low toxin": [lab(f"{CALM},0.3", more=",microcystin", usual=",0.1")],
     "a toxin long past": [lab(CALM), "site,date,microcystin\nDam,2021-12-20,45\n"],
     "a calm sonde": [lab(CALM), SONDE + "Dam,2022-02-01,0.1\nDam,2022-02-02,1.3\n"],
+    "a flood": [lab(f"{CALM},4520", more=",turbidity", usual=",3.1")],
+    "a slightly dirty blank": [lab(CALM, "Field blank,2022-01-31,600")],
+    "a spiked blank": [lab(CALM, "Lab blank spike,2022-01-31,5000")],
+    "more chlorophyll, but little": [lab(f"{CALM},30", more=",chlorophyll_a", usual=",2")],
+    "chlorophyll that stays high": [lab(f"{CALM},150", more=",chlorophyll_a", usual=",90")],
+    "no alert": [lab(f"{CALM},Normal", **ALERT)],
+    "an alert that is lifted": [lab(f"{CALM},Caution lifted", **ALERT)],
+    "an alert long past": [lab(f"{CALM},Normal", more=",alert", usual=",Warning")],
+    "a warning of something else": [lab(f"{CALM},Warning", more=",battery", usual=",ok")],
+    "bare numbers that are low in any unit": [lab("Dam,2022-01-31,13000 cells/L")],
     "a genus within its total": [lab(f"{CALM},8", more=",microcystis", usual=",8")],
 }
 
@@ -266,6 +322,34 @@ def test_a_result_with_no_site_is_that_of_the_site_which_lacks_one(lake_model):
     inlet = [row.replace("Dam", "Inlet") for row in (*WEEKS, CALM)]
     result = week(lake_model, lab(*inlet, ",2022-01-31,45200"))
     assert dict(result.sites.select("site", "advice").rows()) == {"Dam": "check", "Inlet": "none"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "advice"),
+    [
+        (["Inlet,2022-01-31,41000"], "due"),  # replicates
+        (["Inlet,2022-01-31,14", "Dam,2022-01-31,pending"], "awaited"),
+        (["Inlet,2022-01-31,14", "Inlet,2022-01-24,20"], "due"),  # always sampled twice
+        (["Inlet,2022-01-31,14", CALM], "none"),
+    ],
+)
+def test_a_second_result_is_not_always_another_sites(lake_model, rows, advice):
+    result = week(lake_model, lab(*INLET, *rows, "Inlet,2022-01-31,45200"))
+    assert result.advice["Dam"].code == advice
+
+
+def test_an_authority_may_lift_its_alert_a_sample_late(lake_model):
+    counts = {10: 2000, 17: 2000, 24: 11, 31: 13}
+    rows = [f"Dam,2022-01-{day},{count},Caution" for day, count in counts.items()]
+    assert week(lake_model, lab(*rows, weeks=[], **ALERT)).doubts == []
+
+
+def test_a_toxins_total_is_not_crowded_out_by_its_congeners(lake_model):
+    names = [f"Microcystin-{name}" for name in ("LR", "RR", "YR", "LA", "LF", "LY")]
+    result = week(
+        lake_model, lab(f"{CALM}{',1.5' * 6}", more=f",{','.join(names)}", usual=",0" * 6)
+    )
+    assert result.advice["Dam"].doubts[0].values["indicator"] == "microcystin"
 
 
 def test_a_toxin_where_no_cells_are_counted_is_that_sites_own(lake_model):

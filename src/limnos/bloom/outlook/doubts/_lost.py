@@ -53,9 +53,21 @@ def left_out(evidence: Evidence) -> Iterator[pl.DataFrame]:
         .then(pl.lit("over_range"))
         .otherwise("left_out." + REASON),
         date=pl.col("likely"),
-        value=KNOWN_VALUE,
+        value=pl.coalesce(KNOWN_VALUE, _in_largest_unit(evidence)),
         is_sample=~reason_in(*NO_SAMPLE),
     )
+
+
+def _in_largest_unit(evidence: Evidence) -> pl.Expr:
+    """A bare number, among cells that state a unit, is at most this."""
+    scales = (
+        measure.meaning.scale
+        for sheet in evidence.sheets
+        for measure in sheet.measures
+        if measure.meaning.indicator == evidence.model.target
+    )
+    bare = (REASON == Reason.NO_UNIT) & (pl.col("censored") != ">")
+    return pl.when(bare).then(VALUE * max((1, *scales)))
 
 
 def misread(evidence: Evidence) -> Iterator[pl.DataFrame]:

@@ -6,11 +6,12 @@ from datetime import date
 import polars as pl
 
 from limnos.bloom.outlook.doubts._dates import FEW_DAYS, SERIES, redated
-from limnos.bloom.outlook.doubts._evidence import CELL, DATE, VALUE, Evidence, candidates
+from limnos.bloom.outlook.doubts._evidence import CELL, DATE, REASON, VALUE, Evidence, candidates
 from limnos.bloom.outlook.doubts._lost import HARMLESS, KNOWN_VALUE
 from limnos.reading import reason_in
 
 MOST_PAIRED = 20
+UNLIKE = 3  # times the lower of two results: more than replicates differ by
 LIKELY, SAMPLED = pl.col("likely"), pl.col("sampled")
 
 
@@ -50,3 +51,26 @@ def at_new_sites(evidence: Evidence) -> Iterator[pl.DataFrame]:
     due = pl.col("due") & (SAMPLED >= evidence.stale_before) & (LIKELY > SAMPLED)
     pairs = pairs.filter(due | (alike == pl.col("known")))
     yield candidates(pairs, "new_site", site=pl.col("known"), date=LIKELY, value=KNOWN_VALUE)
+
+
+def at_other_sites(evidence: Evidence) -> Iterator[pl.DataFrame]:
+    """One site has two unlike results, on a day when another of its round has no row."""
+    recent = evidence.of_target.filter(
+        DATE.is_between(evidence.stale_before, evidence.today), REASON.is_null()
+    )
+    sample = ["site", "date", "file", "column", "depth", "layer"]
+    twice = recent.filter(VALUE.max().over(sample) > UNLIKE * VALUE.min().over(sample))
+    if twice.is_empty():
+        return
+    rows = evidence.of_target.filter(DATE <= evidence.today)
+    visits = rows.group_by("site", "date").agg(times=pl.len())
+    missed = (
+        evidence.latest.filter(SAMPLED >= evidence.stale_before)
+        .select(SAMPLED, known="site")
+        .join(rows.group_by(known="site").agg(last_row=DATE.max()), on="known", how="left")
+    )
+    # A site that had several results on the round before is sampled that way.
+    rounds = visits.filter(times=1).select("site", sampled=DATE).join(missed, on="sampled")
+    pairs = twice.sort("value", descending=True).head(MOST_PAIRED).join(rounds, on="site")
+    lacking = pairs.filter(pl.max_horizontal(SAMPLED, "last_row") < DATE).sort("known", "row")
+    yield candidates(lacking, "other_site", site=pl.col("known"))

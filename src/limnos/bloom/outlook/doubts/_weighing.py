@@ -6,6 +6,7 @@ from collections.abc import Collection
 import polars as pl
 
 from limnos.bloom.outlook.doubts import (
+    _beside,
     _criteria,
     _lost,
     _misplaced,
@@ -19,10 +20,11 @@ from limnos.messages import Message, Place
 
 FINDERS = (
     _lost.left_out, _lost.misread, _lost.withdrawn, _lost.unread,
-    _lost.mislabelled, _misplaced.misdated, _misplaced.at_new_sites,
+    _lost.mislabelled, _misplaced.misdated, _misplaced.at_new_sites, _misplaced.at_other_sites,
     _rivals.bounds, _rivals.outranked, _rivals.no_surface, _rivals.parts, _rivals.unknown_names,
     _rivals.slid, _signs.toxins, _signs.pigments, _signs.scums, _remarks.stray,
     _taxa.uncounted, _taxa.volume, _criteria.uncounted,
+    _beside.contradicted, _beside.declared, _beside.blanks,
 )  # fmt: skip
 # A value over this share of the next threshold could draw a warning, if the one used is far lower.
 NEAR = 0.5
