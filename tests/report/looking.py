@@ -2,6 +2,14 @@
 
 from html.parser import HTMLParser
 
+import altair as alt
+
+from limnos import report
+from limnos.messages import PYTHON
+from limnos.report.drawing import being_drawn
+from limnos.report.drawing._spec import complete
+from limnos.report.pages import laid_out
+
 AWKWARD = [
     "<script>x</script>",
     "a.b[0]",
@@ -41,3 +49,18 @@ class Seen(HTMLParser):
         assert not [name for name, _ in self.attributes if name.startswith("on")]
         links = [value for name, value in self.attributes if name in ("src", "href", "xlink:href")]
         assert {link[1:] for link in links if not link.startswith("data:")} <= set(self.ids)
+
+
+def inline_svg(chart):
+    with being_drawn({"only": chart}) as drawn:
+        return drawn["only"]()
+
+
+def assert_valid_charts(result):
+    """Reports draw their charts unchecked, and Vega-Lite passes over an option that is misspelt."""
+    specs = {name: complete(chart) for name, chart in laid_out(result, PYTHON).charts.items()}
+    assert specs
+    for spec in specs.values():
+        alt.Root.validate(spec)
+    given = {name: chart.to_dict()["datasets"] for name, chart in report.charts(result).items()}
+    assert given == {name: spec["datasets"] for name, spec in specs.items()}

@@ -8,7 +8,7 @@ import pytest
 
 from limnos import bloom, demo, report
 from limnos.messages import PYTHON
-from tests.report.looking import AWKWARD, Seen
+from tests.report.looking import AWKWARD, Seen, assert_valid_charts
 
 WEIR = demo.weir(years=3).samples.select("site", "date", "cyanobacteria", "water_temperature")
 LAST_DAY = WEIR["date"].max()
@@ -200,6 +200,7 @@ def test_a_target_that_is_not_logarithmic_gets_a_plain_axis():
     page = seen(bloom.forecast(warm, WEIR, today=demo.TODAY))
     assert {"water temperature (°C)", "25 or more"} <= set(page.texts)
     assert "log scale" not in page.text
+    assert_valid_charts(bloom.forecast(warm, WEIR, today=demo.TODAY, sites=[WEIR["site"][0]]))
 
 
 def test_charts_can_be_saved(model, tmp_path):
@@ -208,6 +209,24 @@ def test_charts_can_be_saved(model, tmp_path):
     chart.save(tmp_path / "chart.svg")
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
     assert "Caution" in (tmp_path / "chart.svg").read_text("utf-8")
+
+
+def test_the_charts_are_valid_and_can_be_changed_with_altair(model):
+    earlier = replace(model, last_day=LAST_DAY - timedelta(14))
+    result = forecast(earlier, counted("Bay", [2000, "<20", 9900]))
+    assert_valid_charts(result)
+    spec = report.charts(result)["recent: Bay"].properties(width=500).interactive().to_dict()
+    assert (spec["width"], spec["params"][0]["bind"]) == (500, "scales")
+
+
+def test_the_command_writes_a_bulletin_without_altair(model, tmp_path):
+    model.save(tmp_path / "m.limnos")
+    WEIR.write_csv(tmp_path / "weir.csv")
+    command = ["bloom", "forecast", "m.limnos", "weir.csv", "--report", "b.html"]
+    code = f"import sys, limnos.cli; limnos.cli.main({command}); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path).split()
+    assert "altair" not in loaded
+    assert (tmp_path / "b.html").read_text("utf-8").count("<svg") == 8
 
 
 def test_a_bulletin_loads_neither_scikit_learn_nor_the_other_job():
@@ -227,6 +246,7 @@ def test_the_backtest_report_sets_each_score_beside_the_baselines():
         assert row[2] == f"{scores['accuracy']:.0%}"
         assert row[8] == f"{scores['skill']:z.2f}"
     assert all(page.texts.count(name) == 2 for name in names.values())  # in the chart and the table
+    assert_valid_charts(result)
 
 
 def test_the_seasons_forecasts_stand_beside_what_came(model):

@@ -5,7 +5,6 @@ from datetime import date, datetime
 from html import unescape
 from xml.etree import ElementTree
 
-import altair as alt
 import polars as pl
 import pytest
 from hypothesis import given
@@ -14,9 +13,9 @@ from hypothesis import strategies as st
 from limnos import Reading, read, report
 from limnos.messages import CLI, PAGE, PYTHON, SIMULATED, Message, Place
 from limnos.report import _words as words
-from limnos.report.drawing import by_kind, draw, heat_map, inline_svg
+from limnos.report.drawing import as_altair, by_kind, draw, heat_map, mark, moment, quantity
 from limnos.results import Result, Summary
-from tests.report.looking import AWKWARD, Seen
+from tests.report.looking import AWKWARD, Seen, inline_svg
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,7 +66,7 @@ def test_save_writes_utf_8(tmp_path):
 def test_text_stays_text_in_charts():
     names = [*AWKWARD, "bell\a"]
     table = pl.DataFrame({"row": names, "column": names, "shade": 0.5, "text": names})
-    points = draw(table).mark_point().encode(x="shade:Q", **by_kind("row", names))
+    points = draw(table, mark("point"), x=quantity("shade"), **by_kind("row", names))
     for chart in (points, heat_map(table, rows="Was", columns="Named")):
         texts = {text.strip() for text in ElementTree.fromstring(inline_svg(chart)).itertext()}
         assert texts >= {*AWKWARD, "bell"}
@@ -75,13 +74,33 @@ def test_text_stays_text_in_charts():
 
 def test_a_chart_is_drawn_the_same_each_time_with_ids_of_its_own():
     def clipped(width):
-        line = draw(pl.DataFrame({"x": [1, 2]})).mark_line(clip=True).encode(alt.X("x:Q"))
-        return inline_svg(line.properties(width=width))
+        line = draw(pl.DataFrame({"x": [1, 2]}), mark("line", clip=True), x=quantity("x"))
+        return inline_svg(line | {"width": width})
 
     assert clipped(100) == clipped(100)
     (narrow,), (wide,) = Seen(clipped(100)).ids, Seen(clipped(200)).ids
     assert narrow != wide
     assert f"url(#{narrow})" in clipped(100)
+
+
+def test_a_table_is_given_once_as_json_however_many_layers_draw_it():
+    table = pl.DataFrame(
+        {
+            "day": [date(2025, 8, 4), None, None],
+            "time": [datetime(2025, 8, 4, 16, 30), None, None],
+            "x": [1.5, float("nan"), float("-inf")],
+            "name": pl.Series(["toString", None, "a\nb"], dtype=pl.Categorical),
+        }
+    )
+    layers = [draw(table, mark(kind), x=moment("day")) for kind in ("line", "point")]
+    spec = as_altair({"layer": layers}).to_dict()
+    ((name, rows),) = spec["datasets"].items()
+    assert [layer["data"] for layer in spec["layer"]] == [{"name": name}] * 2
+    assert [tuple(row.values()) for row in rows] == [
+        ("2025-08-04T00:00:00", "2025-08-04T16:30:00", 1.5, "toString "),
+        (None, None, None, None),
+        (None, None, None, "a b"),
+    ]
 
 
 def test_importing_the_reports_loads_no_job_and_no_chart_library():

@@ -1,7 +1,7 @@
 import polars as pl
 
 import limnos
-from tests.report.looking import Seen
+from tests.report.looking import Seen, assert_valid_charts
 
 
 def test_the_report_shows_what_was_doubted_and_left_out(tmp_path):
@@ -15,6 +15,7 @@ def test_the_report_shows_what_was_doubted_and_left_out(tmp_path):
     assert "Check 1 column" in page.text
     assert {"대청호", "pH", "Date (2024)"} <= set(page.between("What the files cover", "Columns"))
     assert "71" in page.between("Examples of cells left out", "Rows in each file")
+    assert_valid_charts(limnos.read(file))
 
 
 def test_a_table_without_dates_has_a_report_without_charts():

@@ -8,7 +8,7 @@ from limnos import demo, report, source
 from limnos.demo._pollution import INDICATORS
 from limnos.messages import day
 from limnos.report.drawing import _plots as plots
-from tests.report.looking import AWKWARD, Seen
+from tests.report.looking import AWKWARD, Seen, assert_valid_charts
 
 START = datetime(2025, 3, 1, 1)
 SALTY = "<b>salt</b> a.b"
@@ -54,6 +54,7 @@ def test_an_event_still_going_comes_first_with_its_reason(model):
     assert first[2].startswith(f"{began} to {ended} · 2 samples")
     assert first[3] == named.events.filter(site="B")["reason"].item()
     assert list(report.charts(named))[1:3] == ["timeline: B", "timeline: A"]
+    assert_valid_charts(named)  # those of its model too
 
 
 def test_an_event_whose_logger_has_stopped_is_not_still_going(model):

@@ -1,7 +1,7 @@
 import polars as pl
 
 from limnos import demo, report
-from tests.report.looking import AWKWARD, Seen
+from tests.report.looking import AWKWARD, Seen, assert_valid_charts
 from tests.watching.rivers import (
     SEWAGE,
     between,
@@ -22,6 +22,7 @@ def test_the_report_opens_with_now_and_charts_each_event():
     assert "It looks like Simulated sewage works" in now
     assert "The limit for dissolved oxygen has been breached" in now
     assert seen.tags.count("svg") == len(result.found) + 1
+    assert_valid_charts(result)
 
 
 def test_the_band_holds_the_clean_river_and_not_the_spill():

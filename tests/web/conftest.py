@@ -1,5 +1,6 @@
 import shutil
 import threading
+from contextlib import nullcontext
 
 import pytest
 
@@ -11,7 +12,8 @@ from tests.web.driving import Visit, csv, labelled, opened, weir
 @pytest.fixture(autouse=True)
 def undrawn_charts(monkeypatch):
     """Drawing is most of a report's cost. tests/report and the browser tests pay it."""
-    monkeypatch.setattr("limnos.report.drawing._renderer.to_svg", lambda _: '<svg width="1"></svg>')
+    blank = nullcontext(lambda _: '<svg width="1"></svg>')
+    monkeypatch.setattr("limnos.report.drawing._renderer.rendering", lambda _: blank)
 
 
 @pytest.fixture

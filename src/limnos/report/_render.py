@@ -15,6 +15,8 @@ from limnos.report.pages import Page, as_notice, laid_out
 from limnos.results import Result
 
 if TYPE_CHECKING:
+    import altair
+
     from limnos.bloom import Forecast
 
 
@@ -89,7 +91,7 @@ def save_notice(
 
 def charts(
     result: Result, *, language: str | None = None, voice: Voice = PYTHON
-) -> dict[str, "drawing.Chart"]:
+) -> dict[str, "altair.TopLevelMixin"]:
     """The report's Altair charts by name. `chart.save("name.png")` writes one as PNG or SVG.
 
     Parameters
@@ -99,7 +101,7 @@ def charts(
     voice : words the titles.
     """
     page = laid_out(result, _speaking(voice, language))
-    return {name: drawing.themed(chart) for name, chart in page.charts.items()}
+    return {name: drawing.as_altair(chart) for name, chart in page.charts.items()}
 
 
 def notebook_html(result: Result) -> str:
@@ -111,15 +113,16 @@ def notebook_html(result: Result) -> str:
 
 
 def _render(result: Result, page: Page, say: Voice, *, in_notebook: bool = False) -> str:
-    template = _templates(say).get_template(page.template)
-    return template.render(
-        page.values,
-        result=result,
-        summary=result.summary(say),
-        charts=page.charts,
-        simulated=result.simulated or SIMULATED in result.messages,
-        in_notebook=in_notebook,
-    )
+    with drawing.being_drawn(page.charts) as drawn:
+        template = _templates(say).get_template(page.template)
+        return template.render(
+            page.values,
+            result=result,
+            summary=result.summary(say),
+            charts=drawn,
+            simulated=result.simulated or SIMULATED in result.messages,
+            in_notebook=in_notebook,
+        )
 
 
 def _speaking(voice: Voice, language: str | None) -> Voice:
@@ -133,5 +136,5 @@ def _speaking(voice: Voice, language: str | None) -> Voice:
 def _templates(say: Voice) -> jinja2.Environment:
     templates = _words.environment(jinja2.PackageLoader("limnos.report"), say)
     templates.globals["SIMULATED"] = SIMULATED
-    templates.filters["svg"] = lambda chart: drawing.inline_svg(chart)
+    templates.filters["svg"] = lambda wait_for_svg: wait_for_svg()
     return templates

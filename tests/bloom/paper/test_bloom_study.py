@@ -24,7 +24,7 @@ from limnos.learn import folds
 from limnos.messages import CLI, Message
 from limnos.output import write_text
 from tests.coded import codes, refused, said
-from tests.report.looking import Seen
+from tests.report.looking import Seen, assert_valid_charts
 
 QUICK = StudySettings(
     min_f=20,
@@ -294,6 +294,10 @@ def test_the_notes_are_worded_for_their_door_under_the_mark_of_every_release(fou
         mark, note = (tmp_path / "notes.txt").read_text("utf-8").splitlines()
         assert mark == "Notes of a Limnos bloom study"
         assert option in note
+
+
+def test_the_charts_are_valid(found):
+    assert_valid_charts(found)
 
 
 def test_a_confusion_matrix_names_its_features(found):

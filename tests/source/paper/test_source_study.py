@@ -19,7 +19,7 @@ from limnos.source.paper import _protocols as protocols
 from limnos.source.paper._fitting import answer
 from limnos.source.paper._prepare import complete_rows
 from tests.coded import codes, refused, said
-from tests.report.looking import AWKWARD, Seen
+from tests.report.looking import AWKWARD, Seen, assert_valid_charts
 
 QUICK = StudySettings(
     n_trees=3,
@@ -70,6 +70,10 @@ def rows_of(table):
 @pytest.fixture(scope="module")
 def found():
     return study(faulty())
+
+
+def test_the_charts_are_valid(found):
+    assert_valid_charts(found)
 
 
 def test_preparation_as_published(found):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-import altair as alt
 import polars as pl
 
 from limnos.messages import Voice
-from limnos.report.drawing._basics import by_kind, draw, heat_map, in_order, label, room_for
+from limnos.report.drawing._basics import by_kind, heat_map, in_order, room_for
+from limnos.report.drawing._spec import Chart, Part, category, draw, label, mark, moment, quantity
 from limnos.report.drawing._theme import MUTED
 
 NAMED_WIDTH = 280  # leaves room for names beside the plot
@@ -34,16 +34,13 @@ def years(first: object, last: object, say: Voice) -> str:
     return str(first) if first == last else say("common.between", low=first, high=last)
 
 
-def time_axis(field: str, span: Span, say: Voice) -> alt.X:
+def time_axis(field: str, span: Span, say: Voice) -> Part:
     first, last = span
     ticks = say(next(code for days, code in _TICKS.items() if (last - first).days >= days))
     code = "chart.date" if "%Y" in ticks else "chart.date_in"
     title = say(code, years=years(first.year, last.year, say))
-    return alt.X(
-        f"{field}:T",
-        scale=alt.Scale(domain=[end.isoformat() for end in span]),
-        axis=alt.Axis(title=title, format=ticks, tickCount=5, labelSeparation=8),
-    )
+    axis = {"title": title, "format": ticks, "tickCount": 5, "labelSeparation": 8}
+    return moment(field, scale={"domain": [end.isoformat() for end in span]}, axis=axis)
 
 
 def span_of(times: pl.Series) -> Span:
@@ -76,57 +73,50 @@ def stretches(
 
 def timeline(
     bars: pl.DataFrame, lanes: Sequence[str], span: Span, say: Voice, **look: Any
-) -> alt.Chart:
+) -> Chart:
     """Bars from `start` to `end`, each in its `lane`. `look` styles the bars."""
-    chart: alt.Chart = (
-        draw(bars)
-        .mark_bar(**look)
-        .encode(x=time_axis("start", span, say), x2="end:T", y=names_axis("lane", lanes))
-    )
-    return chart.properties(width=NAMED_WIDTH, height=alt.Step(21))
+    x, y = time_axis("start", span, say), names_axis("lane", lanes)
+    layer = draw(bars, mark("bar", **look), x=x, x2={"field": "end"}, y=y)
+    return {"layer": [layer], "width": NAMED_WIDTH, "height": {"step": 21}}
 
 
-def intervals(
-    rows: pl.DataFrame, *, title: str, log: bool = False, zero: str = ""
-) -> alt.LayerChart:
+def intervals(rows: pl.DataFrame, *, title: str, log: bool = False, zero: str = "") -> Chart:
     """For each `name`, a dot at `middle` on a line from `low` to `high`. `zero` names the 0."""
-    scale = alt.Scale(type="log" if log else "linear", zero=bool(zero), nice=not log, padding=8)
-    axis = alt.Axis(title=title, tickCount=4, format=",.9~g", labelSeparation=8, labelFlush=False)
-    base = draw(rows).encode(y=names_axis("name", rows["name"].to_list()))
+    scale = {"type": "log" if log else "linear", "zero": bool(zero), "nice": not log, "padding": 8}
+    ticks = {"tickCount": 4, "format": ",.9~g", "labelSeparation": 8, "labelFlush": False}
+    x = quantity("low", scale=scale, axis=ticks | {"title": title})
+    y = names_axis("name", rows["name"].to_list())
     layers = [
-        base.mark_rule(strokeWidth=3, opacity=0.45).encode(
-            alt.X("low:Q", scale=scale, axis=axis), x2="high:Q"
-        ),
-        base.mark_circle(size=70, opacity=1).encode(x="middle:Q"),
+        draw(rows, mark("rule", strokeWidth=3, opacity=0.45), x=x, x2={"field": "high"}, y=y),
+        draw(rows, mark("circle", size=70, opacity=1), x=quantity("middle"), y=y),
     ]
     if zero:
-        origin = draw(pl.DataFrame({"at": [0], "text": [zero]})).encode(x="at:Q")
+        origin, at = pl.DataFrame({"at": [0], "text": [zero]}), quantity("at")
+        words = mark("text", color=MUTED, dy=-7)
         layers += [
-            origin.mark_rule(color=MUTED, strokeDash=[4, 3]),
-            origin.mark_text(color=MUTED, dy=-7).encode(y=alt.value(0), text="text:N"),
+            draw(origin, mark("rule", color=MUTED, strokeDash=[4, 3]), x=at),
+            draw(origin, words, x=at, y={"value": 0}, text=category("text")),
         ]
-    return alt.LayerChart(layer=layers, width=NAMED_WIDTH, height=alt.Step(22))
+    return {"layer": layers, "width": NAMED_WIDTH, "height": {"step": 22}}
 
 
-def reliability(points: pl.DataFrame, *, said: str, happened: str) -> alt.LayerChart:
+def reliability(points: pl.DataFrame, *, said: str, happened: str) -> Chart:
     """How often things `happened` against the chance `said`, for each `kind` of forecaster."""
-    whole = alt.Scale(domain=[0, 1])
-    place = (
-        alt.X("said:Q", scale=whole).axis(title=said, format="%", tickCount=5),
-        alt.Y("happened:Q", scale=whole).axis(title=happened, format="%", tickCount=5),
-    )
-    ideal = draw(pl.DataFrame({"said": [0, 1], "happened": [0, 1]}))
+    whole, ticks = {"domain": [0, 1]}, {"format": "%", "tickCount": 5}
+    x = quantity("said", scale=whole, axis=ticks | {"title": said})
+    y = quantity("happened", scale=whole, axis=ticks | {"title": happened})
+    ideal = pl.DataFrame({"said": [0, 1], "happened": [0, 1]})
     kinds = by_kind("kind", points["kind"].unique(maintain_order=True))
     kinds = kinds if points["kind"].n_unique() > 1 else {}
-    size = alt.Size("count:Q", scale=alt.Scale(type="sqrt", range=[15, 260]), legend=None)
+    size = quantity("count", scale={"type": "sqrt", "range": [15, 260]}, legend=None)
     layers = [
-        ideal.mark_line(color=MUTED, strokeDash=[4, 3], strokeWidth=1).encode(*place),
-        draw(points).mark_point(filled=True, opacity=0.85).encode(*place, size, **kinds),
+        draw(ideal, mark("line", color=MUTED, strokeDash=[4, 3], strokeWidth=1), x=x, y=y),
+        draw(points, mark("point", filled=True, opacity=0.85), x=x, y=y, size=size, **kinds),
     ]
-    return alt.LayerChart(layer=layers, width=300, height=190)
+    return {"layer": layers, "width": 300, "height": 190}
 
 
-def confusion(counts: pl.DataFrame, *, rows: str, columns: str) -> alt.LayerChart:
+def confusion(counts: pl.DataFrame, *, rows: str, columns: str) -> Chart:
     """The `count` for each `row` and `column`, shaded by its share of the row."""
     count = pl.col("count")
     cells = counts.with_columns(
@@ -136,8 +126,6 @@ def confusion(counts: pl.DataFrame, *, rows: str, columns: str) -> alt.LayerChar
     return heat_map(cells, rows=rows, columns=columns)
 
 
-def names_axis(field: str, names: Sequence[str]) -> alt.Y:
-    axis = alt.Axis(
-        title=None, ticks=False, domain=False, labelPadding=8, grid=True, **room_for(names, 150)
-    )
-    return alt.Y(f"{field}:N", scale=in_order(names), axis=axis)
+def names_axis(field: str, names: Sequence[str]) -> Part:
+    axis = {"title": None, "ticks": False, "domain": False, "labelPadding": 8, "grid": True}
+    return category(field, scale=in_order(names), axis=axis | room_for(names, 150))

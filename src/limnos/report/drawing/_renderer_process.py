@@ -2,6 +2,7 @@
 
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import vl_convert
 
@@ -14,9 +15,10 @@ FIRST = {
 
 if __name__ == "__main__":
     vl_convert.vegalite_to_svg(FIRST, allowed_base_urls=[])
-    for line in sys.stdin:
-        try:
-            answer = {"svg": vl_convert.vegalite_to_svg(line, allowed_base_urls=[])}
-        except ValueError as error:
-            answer = {"error": str(error)}
-        print(json.dumps(answer), flush=True)
+    with ThreadPoolExecutor(1) as in_turn:  # drawing goes on while nobody reads the answers
+        for line in sys.stdin:
+            try:
+                answer = {"svg": vl_convert.vegalite_to_svg(line, allowed_base_urls=[])}
+            except ValueError as error:
+                answer = {"error": str(error)}
+            in_turn.submit(print, json.dumps(answer), flush=True)

@@ -1,13 +1,15 @@
-"""A chart as static SVG."""
+"""Charts as static SVG."""
 
 import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from hashlib import sha256
 
 from markupsafe import Markup
 
 from limnos.report.drawing import _renderer
-from limnos.report.drawing._basics import Chart
-from limnos.report.drawing._theme import THEME
+from limnos.report.drawing._spec import Chart, complete
 
 _TAG = re.compile(r"<[^>]*>")
 _ID = re.compile(r'(?<= id=")[^"]+|(?<=url\(#)[^)]+')
@@ -16,15 +18,23 @@ _BALLAST = re.compile(r' (?:class|role|pointer-events|aria-\w+)="[^"]*"| opacity
 _LONG_DECIMAL = re.compile(r"(?<=\.\d\d)\d{4,}")
 
 
-def themed(chart: Chart) -> Chart:
-    configured: Chart = chart.configure(**THEME)
-    return configured
+@contextmanager
+def being_drawn(charts: Mapping[str, Chart]) -> Iterator[dict[str, Callable[[], Markup]]]:
+    """Have the `charts` drawn while the block runs. In it, call one by name to wait for its SVG."""
+    if not charts:
+        yield {}
+        return
+    with _renderer.rendering([complete(chart) for chart in charts.values()]) as svg:
+
+        def inline(number: int) -> Markup:
+            return _inline(svg(number))
+
+        yield {name: partial(inline, number) for number, name in enumerate(charts)}
 
 
-def inline_svg(chart: Chart) -> Markup:
-    """The chart as markup that can share a page with others, and is the same on every run."""
-    spec = chart.to_dict(validate=False) | {"config": THEME}  # as `themed`, without its deep copy
-    drawn = _UNUSED.sub("", _renderer.to_svg(spec))
+def _inline(svg: str) -> Markup:
+    """Markup that can share a page with other charts, and is the same on every run."""
+    drawn = _UNUSED.sub("", svg)
     lean = _TAG.sub(lambda tag: _LONG_DECIMAL.sub("", _BALLAST.sub("", tag[0])), drawn)
     # Vega numbers its clip paths and gradients by how many it has drawn before.
     prefix = sha256(_ID.sub("", lean).encode()).hexdigest()[:8]

@@ -8,6 +8,9 @@ INK, MUTED, WATER = "#17232d", "#55636f", "#0b628a"
 COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000", "#999999"]
 SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-left"]
 
+# They need no limit, under which each is measured three times. Measuring is much of the drawing.
+OUR_LABELS = {"labelLimit": 0}
+
 _LABELS = {"labelFontSize": 12, "titleFontSize": 12, "labelColor": MUTED, "titleColor": INK}
 THEME: dict[str, Any] = {
     "font": "Arial, Helvetica, sans-serif",
@@ -22,6 +25,8 @@ THEME: dict[str, Any] = {
     },
     "axis": _LABELS
     | {"titleFontWeight": 400, "gridColor": "#edf0f3", "domainColor": MUTED, "tickColor": MUTED},
+    "axisQuantitative": OUR_LABELS,
+    "axisTemporal": OUR_LABELS,
     "legend": _LABELS | {"orient": "bottom", "titleFontWeight": 400},
     "header": _LABELS,
     "mark": {"color": WATER},

@@ -1,6 +1,7 @@
 """The report on the bloom study."""
 
-import altair as alt
+from functools import partial
+
 import polars as pl
 
 from limnos.bloom import BloomStudy
@@ -11,12 +12,15 @@ from limnos.report.drawing import (
     Chart,
     box_plot,
     by_kind,
+    category,
     confusion_matrix,
     draw,
     heat_map,
     in_order,
     label,
+    mark,
     names_in,
+    quantity,
 )
 from limnos.report.pages._page import Page, page_of
 from limnos.report.pages._papers import PAPERS, beside
@@ -117,37 +121,30 @@ def _models(models: pl.DataFrame) -> pl.DataFrame:
 
 def _accuracy(models: pl.DataFrame, row: pl.Expr) -> Chart:
     table = models.select("algorithm", "accuracy", "persistence", row=row, group=_GROUP)
-    rows = in_order(names_in(table["row"]))
-    base = draw(table).encode(
-        alt.Y("row:N", scale=rows, title=None).axis(
-            labelLimit=300, ticks=False, grid=True, labelPadding=8
-        )
-    )
-
-    def x(field: str) -> alt.X:
-        share = alt.X(f"{field}:Q", title="Accuracy").scale(zero=False, padding=10)
-        return share.axis(format=".0%", tickCount=4)
-
+    rows, kinds = names_in(table["row"]), by_kind("algorithm", names_in(table["algorithm"]))
+    names = {"labelLimit": 300, "ticks": False, "grid": True, "labelPadding": 8}
+    y = category("row", scale=in_order(rows), title=None, axis=names)
+    scale, shares = {"zero": False, "padding": 10}, {"format": ".0%", "tickCount": 4}
+    x = partial(quantity, title="Accuracy", scale=scale, axis=shares)
+    point = mark("point", filled=True, size=50, opacity=0.9)
     layers = [
-        base.mark_tick(color=INK, thickness=2, size=26).encode(x("persistence")),
-        base.mark_point(filled=True, size=50, opacity=0.9).encode(
-            x("accuracy"),
-            alt.YOffset("algorithm:N"),
-            **by_kind("algorithm", names_in(table["algorithm"])),
-        ),
+        draw(None, mark("tick", color=INK, thickness=2, size=26), x=x("persistence"), y=y),
+        draw(None, point, x=x("accuracy"), y=y, yOffset=category("algorithm"), **kinds),
     ]
-    chart = alt.layer(*layers).properties(width=190, height=34 * len(names_in(table["row"])))
-    return chart.facet(column=alt.Column("group:N", title=None))
+    return {
+        "data": table,
+        "facet": {"column": category("group", title=None)},
+        "spec": {"layer": layers, "width": 190, "height": 34 * len(rows)},
+    }
 
 
 def _boxes(boxes: pl.DataFrame) -> Chart:
-    def panel(feature: str, group: int, part: pl.DataFrame) -> Chart:
-        title = f"{feature}, Group {group}"
-        return box_plot(part, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5), title=title)
-
     parts = boxes.partition_by("feature", "group", as_dict=True)
-    charts = (panel(feature, group, part) for (feature, group), part in parts.items())
-    return alt.concat(*charts, columns=3, resolve=_OWN_COLOURS)
+    panels = [
+        box_plot(part, scale={"zero": False}, axis={"tickCount": 5}, title=f"{name}, Group {group}")
+        for (name, group), part in parts.items()
+    ]
+    return {"concat": panels, "columns": 3, "resolve": _OWN_COLOURS}
 
 
 def _correlations(correlations: pl.DataFrame) -> Chart:
@@ -162,24 +159,22 @@ def _correlations(correlations: pl.DataFrame) -> Chart:
 
 def _smote(points: pl.DataFrame, first: dict[str, str]) -> Chart:
     across, down = first["feature_1"], first["feature_2"] or first["feature_1"]
-    x = alt.X("feature_1:Q", title=label(across)).axis(tickCount=5)
-    y = alt.Y("feature_2:Q", title=label(down)).axis(tickCount=5)
+    x = quantity("feature_1", title=label(across), axis={"tickCount": 5})
+    y = quantity("feature_2", title=label(down), axis={"tickCount": 5})
+    ring = mark("point", size=16, strokeWidth=1, opacity=0.7)
 
     def column(group: int, part: pl.DataFrame) -> Chart:
         stages = {"before": part.filter(synthetic=False), "after": part}
-        charts = (
-            draw(rows)
-            .mark_point(size=16, strokeWidth=1, opacity=0.7)
-            .encode(x, y, **by_kind("class", names_in(part["class"])))
-            .properties(title=f"Group {group}, {stage}", width=240, height=170)
+        panels = [
+            draw(rows, ring, x=x, y=y, **by_kind("class", names_in(part["class"])))
+            | {"title": f"Group {group}, {stage}", "width": 240, "height": 170}
             for stage, rows in stages.items()
-        )
-        return alt.vconcat(*charts, resolve={"scale": {"x": "shared", "y": "shared"}})
+        ]
+        return {"vconcat": panels, "resolve": {"scale": {"x": "shared", "y": "shared"}}}
 
     parts = points.partition_by("group", as_dict=True)
-    return alt.hconcat(
-        *(column(group, part) for (group,), part in parts.items()), resolve=_OWN_COLOURS
-    )
+    columns = [column(group, part) for (group,), part in parts.items()]
+    return {"hconcat": columns, "resolve": _OWN_COLOURS}
 
 
 def _matrices(cells: pl.DataFrame) -> Chart:
@@ -187,11 +182,11 @@ def _matrices(cells: pl.DataFrame) -> Chart:
     titled = cells.sort("group", maintain_order=True).with_columns(
         title=pl.format("{}: {}{}", _GROUP, "algorithm", case)
     )
-    return alt.hconcat(*map(_matrix, titled.partition_by("title")))
+    return {"hconcat": [_matrix(part) for part in titled.partition_by("title")]}
 
 
 def _matrix(cells: pl.DataFrame) -> Chart:
     """A strict model may have features that make no case, so they are named."""
     title, *features = cells.select("title", "feature_1", "feature_2").row(0)
     subtitle = [label(name) for name in features if name]
-    return confusion_matrix(cells, title).properties(title=alt.Title(title, subtitle=subtitle))
+    return confusion_matrix(cells, title) | {"title": {"text": title, "subtitle": subtitle}}

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-import altair as alt
 import polars as pl
 
 from limnos.messages import Voice
 from limnos.reading import headed, in_words
 from limnos.report import drawing
-from limnos.report.drawing import INK, Chart, draw, label
+from limnos.report.drawing import INK, Chart, draw, label, mark, quantity
 from limnos.report.pages import _source_model
 from limnos.report.pages._page import Page, page_of
 from limnos.source import Identification
@@ -82,16 +81,15 @@ def _worst_first(
 def _totals(counts: pl.DataFrame, say: Voice) -> Chart:
     totals = counts.group_by("source").agg(pl.sum("samples"))
     totals = totals.sort("samples", "source", descending=[True, False])
-    bars = draw(totals).encode(
-        alt.X("samples:Q", title=say("chart.samples")).axis(
-            tickCount=4, tickMinStep=1, format=",d"
-        ),
-        drawing.names_axis("source", totals["source"].to_list()),
-    )
-    numbers = bars.mark_text(align="left", dx=4).encode(alt.Text("samples:Q", format=",d"))
-    return alt.LayerChart(
-        layer=[bars.mark_bar(), numbers], width=drawing.NAMED_WIDTH, height=alt.Step(22)
-    )
+    ticks = {"tickCount": 4, "tickMinStep": 1, "format": ",d"}
+    x = quantity("samples", title=say("chart.samples"), axis=ticks)
+    y = drawing.names_axis("source", totals["source"].to_list())
+    count = quantity("samples", format=",d")
+    layers = [
+        draw(totals, mark("bar"), x=x, y=y),
+        draw(totals, mark("text", align="left", dx=4), x=x, y=y, text=count),
+    ]
+    return {"layer": layers, "width": drawing.NAMED_WIDTH, "height": {"step": 22}}
 
 
 def _timelines(
@@ -115,10 +113,11 @@ def _timelines(
         own = timed.filter(site=site)
         strange = own.filter("unfamiliar").with_columns(lane=pl.lit(unfamiliar))
         samples = drawing.stretches(pl.concat([own, strange]), span)
-        layers = [drawing.timeline(samples, lanes, span, say, height=7)]
+        chart = drawing.timeline(samples, lanes, span, say, height=7)
         if events is not None:
             found = events.filter(site=site).rename({"source": "lane"})
             bars = drawing.stretches(found, span, "start", "end")
-            layers.insert(0, drawing.timeline(bars, lanes, span, say, **EVENT))
-        charts[f"timeline: {site}"] = alt.LayerChart(layer=layers, title=label(site))
+            behind = drawing.timeline(bars, lanes, span, say, **EVENT)
+            chart["layer"] = behind["layer"] + chart["layer"]
+        charts[f"timeline: {site}"] = chart | {"title": label(site)}
     return charts

@@ -3,14 +3,31 @@
 import math
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import Any, Self
+from functools import partial
+from typing import Self
 
-import altair as alt
 import polars as pl
 
 from limnos.bloom import Forecast
 from limnos.messages import Voice
-from limnos.report.drawing import HALF, INK, MUTED, WATER, draw, in_order, time_axis, titled, years
+from limnos.report.drawing import (
+    HALF,
+    INK,
+    MUTED,
+    OUR_LABELS,
+    WATER,
+    Chart,
+    Part,
+    category,
+    draw,
+    in_order,
+    mark,
+    moment,
+    quantity,
+    time_axis,
+    titled,
+    years,
+)
 
 RECENT = timedelta(weeks=20)
 MOST_SEASONS = 10
@@ -57,26 +74,23 @@ class Gauge:
         value = pl.col(columns).fill_null(0)
         return pl.when(value >= self.bottom).then(value).otherwise(self.floor).name.keep()
 
-    def y(self, field: str) -> alt.Y:
+    def y(self, field: str) -> Part:
         name, unit = self.say.name(self.forecast.target), self.forecast.unit
         if not self.forecast.logarithmic:
-            scale = alt.Scale(domain=[self.bottom, self.top], nice=False, zero=False)
-            return alt.Y(
-                f"{field}:Q",
-                scale=scale,
-                axis=alt.Axis(title=titled(name, unit, self.say), grid=False),
-            )
+            scale = {"domain": [self.bottom, self.top], "nice": False, "zero": False}
+            title = titled(name, unit, self.say)
+            return quantity(field, scale=scale, axis={"title": title, "grid": False})
         powers = range(round(math.log10(self.bottom)), math.ceil(math.log10(self.top)))
-        axis = alt.Axis(
-            title=titled(name, unit, self.say, log=True),
-            values=[self.floor, *(10**power for power in powers)],
-            labelExpr=f"datum.value > {self.floor * 1.01} ? format(datum.value, ',') : '0'",
-            grid=False,
-        )
+        axis = {
+            "title": titled(name, unit, self.say, log=True),
+            "values": [self.floor, *(10**power for power in powers)],
+            "labelExpr": f"datum.value > {self.floor * 1.01} ? format(datum.value, ',') : '0'",
+            "grid": False,
+        }
         ends = [self.floor * (self.floor / self.bottom) ** 0.4, self.top]
-        return alt.Y(f"{field}:Q", scale=alt.Scale(type="log", domain=ends, nice=False), axis=axis)
+        return quantity(field, scale={"type": "log", "domain": ends, "nice": False}, axis=axis)
 
-    def backdrop(self) -> list[alt.Chart]:
+    def backdrop(self) -> list[Chart]:
         """The named alert bands, and the break between a log axis and its zero row."""
         scheme = self.forecast.scheme
         bands = pl.DataFrame(
@@ -89,21 +103,23 @@ class Gauge:
             strict=False,
         ).filter(pl.col("low") < self.top)
         bands = bands.with_columns(pl.col("low", "high").clip(self.bottom, self.top))
-        base = draw(bands).encode(self.y("low"))
+        y, words = (
+            self.y("low"),
+            mark("text", align="left", baseline="bottom", x=4, dy=-2, limit=150),
+        )
+        colour = category("colour", scale=None)
         layers = [
-            base.mark_rect().encode(y2="high:Q", color=alt.Color("colour:N", scale=None)),
-            base.mark_rule(color="#b9a27c", strokeWidth=0.6),
-            base.mark_text(align="left", baseline="bottom", x=4, dy=-2, limit=150).encode(
-                text="name:N"
-            ),
+            draw(bands, mark("rect"), y=y, y2={"field": "high"}, color=colour),
+            draw(bands, mark("rule", color="#b9a27c", strokeWidth=0.6), y=y),
+            draw(bands, words, y=y, text=category("name")),
         ]
         if self.forecast.logarithmic:
-            gap = draw(pl.DataFrame({"low": [math.sqrt(self.floor * self.bottom)]}))
-            layers.append(gap.mark_rule(color="#aab4bd", strokeDash=[1, 3]).encode(self.y("low")))
+            gap = pl.DataFrame({"low": [math.sqrt(self.floor * self.bottom)]})
+            layers.append(draw(gap, mark("rule", color="#aab4bd", strokeDash=[1, 3]), y=y))
         return layers
 
 
-def recent(gauge: Gauge, history: pl.DataFrame, fan: pl.DataFrame) -> alt.LayerChart:
+def recent(gauge: Gauge, history: pl.DataFrame, fan: pl.DataFrame) -> Chart:
     """The last months' samples and forecasts, and this forecast's median and 80% range."""
     issued, stale = fan.select("issued", "stale").row(0)
     first, last = issued - RECENT, fan["valid"][-1] + timedelta(days=3)
@@ -113,52 +129,50 @@ def recent(gauge: Gauge, history: pl.DataFrame, fan: pl.DataFrame) -> alt.LayerC
     samples = _runs(gauge, history.filter(pl.col("date") >= first))
     start = samples.tail(1).select("date", lower="value", median="value", upper="value")
     ahead = fan.select(pl.col("valid").alias("date"), gauge.placed("lower", "median", "upper"))
-    outlook = draw(pl.concat([start, ahead])).encode(x)
+    outlook = partial(draw, pl.concat([start, ahead]), x=x)
     colour = MUTED if stale else WATER
     names = {sign: gauge.say(code) for sign, code in MARKS.items()}
     marks = samples.select("date", "value", mark=pl.col("censored").cast(pl.String).replace(names))
+    y, line = gauge.y("value"), mark("line", color=INK, strokeWidth=1.3)
+    point = mark("point", size=32, strokeWidth=1, opacity=1)
     layers = [
         *gauge.backdrop(),
         *_earlier_forecasts(gauge, fan["site"][0], first, x),
-        outlook.mark_area(color=colour, opacity=0.25).encode(gauge.y("lower"), y2="upper:Q"),
-        outlook.mark_line(color=colour, strokeDash=[5, 3]).encode(gauge.y("median")),
-        draw(samples)
-        .mark_line(color=INK, strokeWidth=1.3)
-        .encode(x, gauge.y("value"), detail="run:N"),
-        draw(marks)
-        .mark_point(size=32, strokeWidth=1, opacity=1)
-        .encode(x, gauge.y("value"), **_limits(marks, names)),
+        outlook(
+            mark("area", color=colour, opacity=0.25), y=gauge.y("lower"), y2={"field": "upper"}
+        ),
+        outlook(mark("line", color=colour, strokeDash=[5, 3]), y=gauge.y("median")),
+        draw(samples, line, x=x, y=y, detail=category("run")),
+        draw(marks, point, x=x, y=y, **_limits(marks, names)),
     ]
     if gauge.forecast.today <= last:
-        today = draw(
-            pl.DataFrame({"date": [gauge.forecast.today], "text": [gauge.say("chart.today")]})
-        ).encode(x)
+        today = pl.DataFrame({"date": [gauge.forecast.today], "text": [gauge.say("chart.today")]})
+        words = mark("text", y=8, dx=3, align="left", color=MUTED)
         layers += [
-            today.mark_rule(color=MUTED, strokeWidth=0.6),
-            today.mark_text(y=8, dx=3, align="left", color=MUTED).encode(text="text:N"),
+            draw(today, mark("rule", color=MUTED, strokeWidth=0.6), x=x),
+            draw(today, words, x=x, text=category("text")),
         ]
     title = gauge.say("chart.stale" if stale else "chart.recent")
     return _layered(layers, title)
 
 
-def _earlier_forecasts(gauge: Gauge, site: str, first: date, x: alt.X) -> list[alt.Chart]:
+def _earlier_forecasts(gauge: Gauge, site: str, first: date, x: Part) -> list[Chart]:
     """Each stands on the day of the sample that checked it."""
     record = gauge.forecast.record.filter(pl.col("sampled") >= first, site=site)
     if record.is_empty():
         return []
-    ends = gauge.placed("lower", "median", "upper")
-    base = draw(record.select(ends, date="sampled")).encode(x)
+    ends = record.select(gauge.placed("lower", "median", "upper"), date="sampled")
+    bar = mark("rule", color=WATER, opacity=0.3, strokeWidth=6, clip=True)
+    tick = mark(
+        "tick", color=WATER, orient="horizontal", size=8, thickness=1.5, opacity=1, clip=True
+    )
     return [
-        base.mark_rule(color=WATER, opacity=0.3, strokeWidth=6, clip=True).encode(
-            gauge.y("lower"), y2="upper:Q"
-        ),
-        base.mark_tick(
-            color=WATER, orient="horizontal", size=8, thickness=1.5, opacity=1, clip=True
-        ).encode(gauge.y("median")),
+        draw(ends, bar, x=x, y=gauge.y("lower"), y2={"field": "upper"}),
+        draw(ends, tick, x=x, y=gauge.y("median")),
     ]
 
 
-def seasons(gauge: Gauge, history: pl.DataFrame) -> alt.LayerChart:
+def seasons(gauge: Gauge, history: pl.DataFrame) -> Chart:
     """The latest season over the earlier ones."""
     *earlier, latest = history["season"].unique(maintain_order=True)
     others = years(earlier[0], earlier[-1], gauge.say) if earlier else ""
@@ -170,24 +184,22 @@ def seasons(gauge: Gauge, history: pl.DataFrame) -> alt.LayerChart:
         name=pl.when(season=latest).then("season").otherwise(pl.lit(others)),
     )
     names = [latest, others] if earlier else [latest]
-    legend = alt.Legend(title=None, symbolType="stroke")
-    year = [alt.DateTime(year=each, month=gauge.forecast.season_start) for each in (2001, 2002)]
-    months = alt.Axis(
-        title=gauge.say("chart.month"),
-        format=gauge.say("chart.ticks.month"),
-        tickCount=12,
-        labelFlush=False,
-    )
-    chart = (
-        draw(lines)
-        .mark_line(strokeCap="round", strokeJoin="round")
-        .encode(
-            alt.X("day:T", scale=alt.Scale(domain=year), axis=months),
-            gauge.y("value"),
-            alt.Color("name:N", scale=in_order(names, range=[WATER, FAINT]), legend=legend),
-            alt.StrokeWidth("name:N", scale=in_order(names, range=[3, 0.9]), legend=legend),
-            detail="run:N",
-        )
+    legend = {"title": None, "symbolType": "stroke"} | OUR_LABELS
+    year = [{"year": each, "month": gauge.forecast.season_start} for each in (2001, 2002)]
+    months = {
+        "title": gauge.say("chart.month"),
+        "format": gauge.say("chart.ticks.month"),
+        "tickCount": 12,
+        "labelFlush": False,
+    }
+    chart = draw(
+        lines,
+        mark("line", strokeCap="round", strokeJoin="round"),
+        x=moment("day", scale={"domain": year}, axis=months),
+        y=gauge.y("value"),
+        color=category("name", scale=in_order(names, range=[WATER, FAINT]), legend=legend),
+        strokeWidth=category("name", scale=in_order(names, range=[3, 0.9]), legend=legend),
+        detail=category("run"),
     )
     return _layered([*gauge.backdrop(), chart], gauge.say("chart.seasons"))
 
@@ -204,20 +216,20 @@ def _runs(gauge: Gauge, history: pl.DataFrame) -> pl.DataFrame:
     return history.with_columns(gauge.placed("value"), run=gap.fill_null(False).cum_sum())
 
 
-def _limits(marks: pl.DataFrame, signs: dict[str, str]) -> dict[str, Any]:
+def _limits(marks: pl.DataFrame, signs: dict[str, str]) -> dict[str, Part]:
     """A result beyond the laboratory's limit is a hollow arrow, so as not to pass for a measure."""
     shapes = dict(zip(signs.values(), ["circle", "triangle-down", "triangle-up"], strict=True))
     names = [name for name in shapes if name in marks["mark"]]
-    legend = None if names == [signs[""]] else alt.Legend(title=None)
+    legend = None if names == [signs[""]] else {"title": None} | OUR_LABELS
     fills = [INK if name == signs[""] else "white" for name in names]
+    outlines = [shapes[name] for name in names]
     return {
-        "shape": alt.Shape(
-            "mark:N", scale=in_order(names, range=[shapes[n] for n in names]), legend=legend
-        ),
-        "fill": alt.Fill("mark:N", scale=in_order(names, range=fills), legend=legend),
-        "stroke": alt.value(INK),
+        "shape": category("mark", scale=in_order(names, range=outlines), legend=legend),
+        "fill": category("mark", scale=in_order(names, range=fills), legend=legend),
+        "stroke": {"value": INK},
     }
 
 
-def _layered(layers: list[alt.Chart], title: str) -> alt.LayerChart:
-    return alt.LayerChart(layer=layers, title=title, width=HALF - 10, height=200)
+def _layered(layers: list[Chart], title: str) -> Chart:
+    uncut = {"text": title, "limit": 0}
+    return {"layer": layers, "title": uncut, "width": HALF - 10, "height": 200}

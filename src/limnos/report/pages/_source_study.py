@@ -1,8 +1,8 @@
 """The report on the source study."""
 
+from functools import partial
 from typing import Any
 
-import altair as alt
 import polars as pl
 
 from limnos.messages import Voice
@@ -12,15 +12,19 @@ from limnos.report.drawing import (
     INK,
     MUTED,
     Chart,
+    Part,
     box_plot,
     by_kind,
+    category,
     class_colour,
     confusion_matrix,
     draw,
     heat_map,
     in_order,
     label,
+    mark,
     names_in,
+    quantity,
 )
 from limnos.report.pages._page import Page, page_of
 from limnos.report.pages._papers import PAPERS, beside
@@ -55,7 +59,7 @@ def page(study: SourceStudy, say: Voice) -> Page:
     values = {
         "runs": RUNS,
         "beside_the_paper": _beside_the_paper(study),
-        "confusion": confusion,
+        "confusion": list(confusion),
         "gap": study.gap.with_columns(pl.col(pl.Float64).round(3)),
         "most_panels": MOST_PANELS,
         "cuts": _cuts(study.cuts),
@@ -108,29 +112,33 @@ def _f1(scores: pl.DataFrame) -> Chart:
         pl.col("protocol").replace(RUNS), model=pl.format("{}: {}", "classifier", "features")
     ).sort("classifier", maintain_order=True)
     kinds = by_kind("protocol", RUNS.values())
-    base = draw(table).encode(
-        alt.Y("model:N", scale=in_order(names_in(table["model"])), title=None).axis(labelLimit=240),
-        alt.YOffset("protocol:N"),
-        kinds["color"],
-    )
-    ranges = base.mark_rule().encode(alt.X("f1_low:Q").scale(zero=False), x2="f1_high")
-    points = base.mark_point(filled=True, size=55, opacity=1).encode(
-        alt.X("f1:Q", title="Macro F1"), kinds["shape"]
-    )
-    return alt.LayerChart(layer=[ranges, points], width=480, height=300)
+    models = in_order(names_in(table["model"]))
+    rows = {
+        "y": category("model", scale=models, title=None, axis={"labelLimit": 240}),
+        "yOffset": category("protocol"),
+        "color": kinds["color"],
+    }
+    low = quantity("f1_low", scale={"zero": False})
+    point = mark("point", filled=True, size=55, opacity=1)
+    layers = [
+        draw(table, mark("rule"), x=low, x2={"field": "f1_high"}, **rows),
+        draw(table, point, x=quantity("f1", title="Macro F1"), shape=kinds["shape"], **rows),
+    ]
+    return {"layer": layers, "width": 480, "height": 300}
 
 
-def _scale(axis: Axis) -> alt.Scale:
+def _scale(axis: Axis) -> Part:
     """On a log axis, zeros are drawn at the lowest value above zero."""
-    kind: Any = "log" if axis["log"] else "linear"
-    return alt.Scale(type=kind, domain=[axis["low"], axis["high"]], nice=False, zero=False)
+    kind = "log" if axis["log"] else "linear"
+    return {"type": kind, "domain": [axis["low"], axis["high"]], "nice": False, "zero": False}
 
 
-def _ticks(axis: Axis) -> alt.Axis:
+def _ticks(axis: Axis) -> Part:
     if not axis["log"]:
-        return alt.Axis(grid=False, tickCount=4)
+        return {"grid": False, "tickCount": 4}
     powers = [10.0**n for n in range(-9, 13) if axis["low"] <= 10.0**n <= axis["high"]]
-    return alt.Axis(grid=False, values=powers, format=",~g", labelOverlap=True, labelSeparation=6)
+    labels = {"format": ",~g", "labelOverlap": True, "labelSeparation": 6}
+    return {"grid": False, "values": powers} | labels
 
 
 def _of(table: pl.DataFrame, axis: Axis) -> pl.DataFrame:
@@ -140,53 +148,56 @@ def _of(table: pl.DataFrame, axis: Axis) -> pl.DataFrame:
 
 def _boxes(boxes: pl.DataFrame, axis: Axis) -> Chart:
     chart = box_plot(_of(boxes, axis), scale=_scale(axis), axis=_ticks(axis), title=axis["title"])
-    return chart.properties(width=300)
+    return chart | {"width": 300}
 
 
-def _curves(study: SourceStudy, axis: Axis) -> alt.Chart:
-    lines: alt.Chart = draw(_of(study.densities, axis)).mark_line(strokeWidth=1.4)
-    return lines.encode(_x("value", axis), alt.Y("density:Q", axis=None), _colour(study))
+def _curves(study: SourceStudy, axis: Axis, x: Part) -> Chart:
+    line, y = mark("line", strokeWidth=1.4), quantity("density", axis=None)
+    return draw(_of(study.densities, axis), line, x=x, y=y, color=_colour(study))
 
 
 def _densities(study: SourceStudy, axis: Axis) -> Chart:
-    cuts = draw(_of(study.cuts, axis).drop_nulls("cut")).mark_rule(color=INK, strokeDash=[2, 3])
-    layers = [cuts.encode(_x("cut", axis)), _curves(study, axis)]
-    return alt.LayerChart(layer=layers, title=label(axis["title"]), width=270, height=120)
+    cuts, dotted = (
+        _of(study.cuts, axis).drop_nulls("cut"),
+        mark("rule", color=INK, strokeDash=[2, 3]),
+    )
+    layers = [
+        draw(cuts, dotted, x=_along("cut", axis)),
+        _curves(study, axis, _along("value", axis)),
+    ]
+    return {"layer": layers, "title": label(axis["title"]), "width": 270, "height": 120}
 
 
 def _pair_plot(study: SourceStudy, axes: list[Axis]) -> Chart:
     """Densities on the diagonal, and each pair once below it."""
 
-    def panel(across: Axis, down: Axis) -> alt.Chart:
-        x = _x("value", across).title(label(across["indicator"]) if down is axes[-1] else None)
+    def panel(across: Axis, down: Axis) -> Chart:
+        x = _along("value", across, named=down is axes[-1])
         if across is down:
-            return _curves(study, across).encode(x)
-        y = alt.Y("other:Q", scale=_scale(down), axis=_ticks(down))
-        y = y.title(label(down["indicator"]) if across is axes[0] else None)
+            return _curves(study, across, x)
+        y = _along("other", down, named=across is axes[0])
         points = _of(study.pair_plot, across).with_columns(
             other=_of(study.pair_plot, down)["value"]
         )
-        dots: alt.Chart = draw(points).mark_circle(size=10, opacity=0.65)
-        return dots.encode(x, y, _colour(study))
+        return draw(points, mark("circle", size=10, opacity=0.65), x=x, y=y, color=_colour(study))
 
     def row(number: int) -> Chart:
-        cells = (
-            panel(a, axes[number]).properties(width=105, height=95) for a in axes[: number + 1]
-        )
-        return alt.hconcat(*cells, bounds="flush", spacing=48)
+        cells = [panel(a, axes[number]) | {"width": 105, "height": 95} for a in axes[: number + 1]]
+        return {"hconcat": cells, "bounds": "flush", "spacing": 48}
 
-    return alt.vconcat(*map(row, range(len(axes))))
+    return {"vconcat": [row(number) for number in range(len(axes))]}
 
 
 def _panels(charts: list[Chart], columns: int) -> Chart:
-    return alt.concat(*charts, columns=columns)
+    return {"concat": charts, "columns": columns}
 
 
-def _x(field: str, axis: Axis) -> alt.X:
-    return alt.X(f"{field}:Q", scale=_scale(axis), axis=_ticks(axis), title=None)
+def _along(field: str, axis: Axis, *, named: bool = False) -> Part:
+    title = label(axis["indicator"]) if named else None
+    return quantity(field, scale=_scale(axis), axis=_ticks(axis), title=title)
 
 
-def _colour(study: SourceStudy) -> alt.Color:
+def _colour(study: SourceStudy) -> Part:
     return class_colour(study.classes["class"].to_list())
 
 
@@ -196,23 +207,18 @@ def _tree(nodes: pl.DataFrame) -> Chart:
         for leaf, name, below in nodes.select("leaf", "indicator", "below").rows()
     ]
     parents = nodes.select(parent="node", from_depth="depth", from_position="position")
-    base = draw(nodes.with_columns(text=pl.Series(texts)).join(parents, on="parent", how="left"))
+    table = nodes.with_columns(text=pl.Series(texts)).join(parents, on="parent", how="left")
     leaves, depth = nodes["leaf"].count(), nodes.select(pl.max("depth")).item()
-
-    def at(across: str, down: str) -> tuple[alt.X, alt.Y]:
-        return (
-            alt.X(f"{across}:Q", axis=None).scale(domain=[0, depth + 0.4], nice=False),
-            alt.Y(f"{down}:Q", axis=None).scale(domain=[leaves + 0.5, 0.5], nice=False),
-        )
-
-    lines = base.mark_rule(color=MUTED).transform_filter("isValid(datum.parent)")
-    words_at = base.encode(*at("depth", "position"), text="text:N")
+    x = partial(quantity, axis=None, scale={"domain": [0, depth + 0.4], "nice": False})
+    y = partial(quantity, axis=None, scale={"domain": [leaves + 0.5, 0.5], "nice": False})
+    branch = partial(draw, table.drop_nulls("parent"), mark("rule", color=MUTED), x=x("from_depth"))
+    words = mark("text", align="left", dx=4, dy=-3, limit=140, lineBreak="|")
     layers = [
-        lines.encode(*at("from_depth", "from_position"), y2="position"),
-        lines.encode(*at("from_depth", "position"), x2="depth"),
-        words_at.mark_text(align="left", dx=4, dy=-3, limit=140, lineBreak="|"),
+        branch(y=y("from_position"), y2={"field": "position"}),
+        branch(y=y("position"), x2={"field": "depth"}),
+        draw(table, words, x=x("depth"), y=y("position"), text=category("text")),
     ]
-    return alt.LayerChart(layer=layers, width=150 * (depth + 0.4), height=32 * leaves)
+    return {"layer": layers, "width": 150 * (depth + 0.4), "height": 32 * leaves}
 
 
 def _leaves(leaves: pl.DataFrame) -> Chart:
@@ -222,9 +228,8 @@ def _leaves(leaves: pl.DataFrame) -> Chart:
         shade="share",
         text=pl.Series([share(part) if part else "" for part in leaves["share"]]),
     )
-    return heat_map(cells, rows="Leaf of the first tree", columns="Class").properties(
-        height=alt.Step(22)
-    )
+    chart = heat_map(cells, rows="Leaf of the first tree", columns="Class")
+    return chart | {"height": {"step": 22}}
 
 
 def _matrices(cells: pl.DataFrame) -> Chart:
@@ -234,18 +239,15 @@ def _matrices(cells: pl.DataFrame) -> Chart:
 
 def _roc(curves: pl.DataFrame) -> Chart:
     colours = in_order(names_in(curves["features"]), range=COLOURS)
+    encodings = {
+        "x": quantity("false_positive_rate", title="False positive rate", axis={"tickCount": 5}),
+        "y": quantity("true_positive_rate", title="True positive rate", axis={"tickCount": 5}),
+        "color": category("features", scale=colours, title=None),
+    }
     parts = curves.partition_by("protocol", "classifier", as_dict=True)
-    return _panels(
-        [
-            draw(part)
-            .mark_line(strokeWidth=1.6)
-            .encode(
-                alt.X("false_positive_rate:Q", title="False positive rate").axis(tickCount=5),
-                alt.Y("true_positive_rate:Q", title="True positive rate").axis(tickCount=5),
-                alt.Color("features:N", scale=colours, title=None),
-            )
-            .properties(title=f"{classifier}, {RUNS[run]}", width=330, height=220)
-            for (run, classifier), part in parts.items()
-        ],
-        2,
-    )
+    panels = [
+        draw(part, mark("line", strokeWidth=1.6), **encodings)
+        | {"title": f"{classifier}, {RUNS[run]}", "width": 330, "height": 220}
+        for (run, classifier), part in parts.items()
+    ]
+    return _panels(panels, 2)

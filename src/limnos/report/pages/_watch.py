@@ -1,13 +1,13 @@
 """The page of a Watch: what is happening now, and then each event against what was expected."""
 
 from collections.abc import Sequence
+from functools import partial
 
-import altair as alt
 import polars as pl
 
 from limnos.messages import Voice
 from limnos.report import drawing
-from limnos.report.drawing import INK, MUTED, WATER, Chart, draw, label
+from limnos.report.drawing import INK, MUTED, WATER, Chart, draw, label, mark, moment, quantity
 from limnos.report.pages._page import Page, page_of
 from limnos.watching import Event, Trace, Watch
 
@@ -48,31 +48,27 @@ def _against_expected(trace: Trace, watch: Watch, say: Voice) -> Chart:
         pl.concat([trace.readings["time"], pl.Series([event.start, event.end])])
     )
     ticks = "%H:%M" if (last - first).days < 2 else say("chart.ticks.days")
-    time = alt.X("time:T", scale=alt.Scale(domain=[first.isoformat(), last.isoformat()])).axis(
-        title=None, format=ticks, tickCount=4, labelSeparation=6, grid=False
-    )
-    during = draw(pl.DataFrame({"time": [event.start], "end": [event.end]}))
-    shade = during.mark_rect(color="#fdf0c2", stroke="#f6c945").encode(time, x2="end:T")
+    axis = {"title": None, "format": ticks, "tickCount": 4, "labelSeparation": 6, "grid": False}
+    x = moment("time", scale={"domain": [first.isoformat(), last.isoformat()]}, axis=axis)
+    y = partial(quantity, title=None, scale={"zero": False}, axis={"tickCount": 4})
+    during = pl.DataFrame({"time": [event.start], "end": [event.end]})
+    dashes = mark("line", color=MUTED, strokeDash=[4, 3], strokeWidth=1)
     for (name,), rows in trace.readings.group_by("indicator", maintain_order=True):
-        base, free = draw(rows).encode(time), alt.Scale(zero=False)
-
-        def y(field: str, scale: alt.Scale = free) -> alt.Y:
-            return alt.Y(f"{field}:Q", title=None, scale=scale).axis(tickCount=4)
-
         layers = [
-            shade,
-            base.mark_area(color=MUTED, opacity=0.22).encode(y("low"), y2="high:Q"),
-            base.mark_line(color=MUTED, strokeDash=[4, 3], strokeWidth=1).encode(y("expected")),
-            base.mark_line(color=WATER, strokeWidth=1.6).encode(y("value")),
+            draw(during, mark("rect", color="#fdf0c2", stroke="#f6c945"), x=x, x2={"field": "end"}),
+            draw(
+                rows, mark("area", color=MUTED, opacity=0.22), x=x, y=y("low"), y2={"field": "high"}
+            ),
+            draw(rows, dashes, x=x, y=y("expected")),
+            draw(rows, mark("line", color=WATER, strokeWidth=1.6), x=x, y=y("value")),
         ]
         if event.limit is not None:
-            limit = draw(pl.DataFrame({"limit": [float(event.limit)]}))
-            layers.append(limit.mark_rule(color="#8f1428").encode(y("limit")))
-        title = alt.Title(
-            drawing.titled(say.name(name), watch.units.get(name) or "", say), limit=WIDTH + 30
-        )
-        panels.append(alt.LayerChart(layer=layers, width=WIDTH, height=HEIGHT, title=title))
-    return alt.ConcatChart(concat=panels, columns=4, spacing=14)
+            limit = pl.DataFrame({"limit": [float(event.limit)]})
+            layers.append(draw(limit, mark("rule", color="#8f1428"), y=y("limit")))
+        text = drawing.titled(say.name(name), watch.units.get(name) or "", say)
+        title = {"text": text, "limit": WIDTH + 30}
+        panels.append({"layer": layers, "width": WIDTH, "height": HEIGHT, "title": title})
+    return {"concat": panels, "columns": 4, "spacing": 14}
 
 
 def _timeline(events: Sequence[Event], times: pl.Series, say: Voice) -> Chart:
@@ -80,5 +76,5 @@ def _timeline(events: Sequence[Event], times: pl.Series, say: Voice) -> Chart:
     rows = pl.DataFrame({"lane": lanes[e.kind], "start": e.start, "end": e.end} for e in events)
     span = drawing.span_of(pl.concat([times, rows["start"], rows["end"]]))
     bars = drawing.stretches(rows, span, "start", "end")
-    layer = drawing.timeline(bars, list(lanes.values()), span, say, color=INK, height=12)
-    return alt.LayerChart(layer=[layer], title=label(events[0].site))
+    chart = drawing.timeline(bars, list(lanes.values()), span, say, color=INK, height=12)
+    return chart | {"title": label(events[0].site)}
