@@ -73,7 +73,7 @@ def test_the_state_follows_the_rule_step_by_step(values, in_a_row):
 )
 def test_what_the_next_sample_can_do(in_a_row, values, raised, lowered, lifted):
     last = states(replace(KOREA, samples_in_a_row=in_a_row), counts(values)).tail(1)
-    found = alert_chances(last, np.array([[0.6, 0.25, 0.01]])).row(0)
+    found = alert_chances(last.with_columns(other=0), np.array([[0.6, 0.25, 0.01]])).row(0)
     assert found == pytest.approx((raised, lowered, lifted))
 
 

@@ -80,6 +80,14 @@ def test_nothing_reassuring_is_said_beside_a_toxin_at_warning(lake_model, tmp_pa
     assert reasons(50) == ["sample_again", "other_quantity"]
 
 
+@pytest.mark.parametrize(
+    ("toxin", "known"), [("01-31,0.5", True), ("01-31,45", False), ("02-02,45", False)]
+)
+def test_the_count_gives_no_chance_of_a_rise_that_a_toxin_has_begun(lake_model, toxin, known):
+    site = week(lake_model, lab(CALM), results("microcystin", toxin)).sites.row(0, named=True)
+    assert site["chance_raised"] == (0 if known else None)
+
+
 def test_a_later_toxin_changes_no_earlier_issue(lake_model):
     files = lab(CALM), results("microcystin", "01-19,12", "01-26,12")
     table = week(lake_model, *files, since="2022-01-17").table.filter(horizon_days=7)

@@ -146,7 +146,7 @@ def _with_reasons(
     reasons += [_reason("jump")] * ("jump" in gaps) + [_reason("bound")] * site["is_bound"]
     rises = _rises(site, scheme, rule)
     reasons += [*remarks, *rises]
-    said = (0, *(rise.values["chance"] for rise in rises))
+    said = (None, 0, *(rise.values["chance"] for rise in rises))
     # The chance is of the target alone, and far too low where another quantity sets the level.
     by_other = any(each.code == "advice.reason.other_quantity" for each in remarks)
     if (chance := site["chance_raised"]) not in said and not (code in ("none", "due") or by_other):

@@ -12,14 +12,14 @@ from limnos.bloom.data import Scheme
 def standing(
     samples: pl.DataFrame, others: pl.DataFrame, scheme: Scheme, step: timedelta
 ) -> pl.DataFrame:
-    """The `alert_states`, and each sample's `level` by any of the scheme's quantities.
+    """The `alert_states`, each sample's `level` by any quantity, and that by an `other` alone.
 
     `others` (site, date, level) are the other quantities' results. Each counts with the site's
     next sample within a `step`. Until that comes, it counts as one more sample.
     """
     others = others.filter(pl.col("level") > 0).select("site", "date", other="level")
     if others.is_empty():
-        return alert_states(samples, scheme).with_columns(level=samples["level"])
+        return alert_states(samples, scheme).with_columns(level=samples["level"], other=0)
     days = samples.select("site", "date", "level", "level_at_most").with_row_index("row")
     matched = others.sort("date").join_asof(
         days.select("site", "date", "row"), on="date", by="site", strategy="forward",
@@ -43,7 +43,13 @@ def standing(
     )
     return (
         states.group_by("row")
-        .agg(pl.last("alert"), pl.max("may_rise_to"), may_fall_to=held, level=pl.max("level"))
+        .agg(
+            pl.last("alert"),
+            pl.max("may_rise_to"),
+            may_fall_to=held,
+            level=pl.max("level"),
+            other=pl.max("other").fill_null(0),
+        )
         .sort("row")
         .drop("row")
     )
@@ -90,7 +96,8 @@ def alert_chances(
     """The chance that the next sample raises the alert, lowers it, or lifts it altogether.
 
     `chances` is that of reaching each threshold, with a row for each state. A level under
-    `first_alert` is no alert.
+    `first_alert` is no alert. The chances are of one quantity, so that of a rise is null where
+    an `other` has begun the run.
     """
     alert, rise, fall = states.select("alert", "may_rise_to", "may_fall_to").to_numpy().T
     reach = np.column_stack([np.ones(len(alert)), chances, np.zeros(len(alert))])
@@ -99,9 +106,11 @@ def alert_chances(
         np.maximum(alert + 1, first_alert),
         alert >= first_alert,
     )
+    unforeseen = (states["other"].to_numpy() >= up) & (rise >= up)
+    raised = np.where(unforeseen, np.nan, reach[rows, up] * (rise >= up))
     return pl.DataFrame(
         {
-            "chance_raised": reach[rows, up] * (rise >= up),
+            "chance_raised": pl.Series(raised, nan_to_null=True),
             "chance_lowered": (1 - reach[rows, alert]) * ((fall < alert) & in_force),
             "chance_lifted": (1 - reach[:, first_alert]) * ((fall < first_alert) & in_force),
         }
