@@ -33,7 +33,7 @@ def counted(site, counts, *, days_ago=0):
 
 
 def forecast(model, *sites, **options):
-    tables = pl.concat(sites)
+    tables = pl.concat(sites, how="diagonal")
     return bloom.forecast(model, tables, today=demo.TODAY, sites=tables["site"].unique(), **options)
 
 

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from limnos import bloom, demo, report
-from limnos.messages import languages
+from limnos.messages import chance, languages
 from tests.chromium import launched
 from tests.coded import refused
 from tests.report.looking import AWKWARD, Seen
@@ -124,6 +124,38 @@ def test_it_prints_on_one_sheet_and_names_all_that_need_anything(
         html = report.notice(result, issuer="Works", water="Long Lake", language=language)
         assert [site for site in names if site not in html] == []
         assert (language, sheets(html)) == (language, [1, 1])
+
+
+def test_a_site_with_no_row_still_has_its_reason(model):
+    alerts = [counted(f"Bay {n}", [2e4, 3e4, 4e4]) for n in range(20)]
+    others = (
+        counted("Once", [0, 0, 2500]),
+        counted("Near", [300, 700, 950]),
+        counted("Smelly", [0, 0]).with_columns(geosmin=167),
+        counted("Toxic", [0, 0]).with_columns(microcystin=45),
+    )
+    result = forecast(model, *alerts, *others)
+    text = Seen(report.notice(result)).text
+    near = chance(result.sites.filter(site="Near")["p_1000"].item())
+    assert "The latest sample by itself is Caution. Once (2,500 cells/mL)" in text
+    assert f"Caution may be reached, with the chance shown. Near (950 cells/mL; {near})" in text
+    assert "The water may smell. Smelly (0 cells/mL; geosmin 167 ng/L)" in text
+    assert "Toxic (0 cells/mL; microcystin 45 µg/L)" in text
+
+
+@pytest.mark.parametrize(
+    ("older", "said"),
+    [
+        (0, "after 11 Aug 2025."),
+        (1, "after 11 Aug 2025. It runs out sooner at Old 0 (8 Aug 2025)."),
+        (4, "after 8 Aug 2025."),
+    ],
+)
+def test_no_site_is_relied_on_past_its_own_forecast(model, older, said):
+    sites = [counted(f"Old {n}", [0, 0], days_ago=3) for n in range(older)]
+    result = forecast(model, counted("New", [0, 0]), *sites)
+    for html in (report.notice(result), report.html(result)):
+        assert f"Do not rely on it {said}" in Seen(html).texts
 
 
 def test_a_korean_notice_has_the_official_levels_and_names_stay_text(model):

@@ -62,10 +62,15 @@ class Forecast(Result):
         return self.sites.filter(~pl.col("retired"))
 
     @property
+    def last_days(self) -> dict[str, date]:
+        """The last day on which to rely on each current site's forecast, the soonest first."""
+        current = self.sites.filter(~pl.col("stale")).sort("valid", "site")
+        return {site: max(day, self.today) for site, day in current.select("site", "valid").rows()}
+
+    @property
     def last_day(self) -> date | None:
-        """The last on which to rely on this forecast. None if every site is out of date."""
-        current = self.sites.filter(~pl.col("stale"))["valid"]
-        return max([*current, self.today]) if len(current) else None
+        """The last on which to rely on all of this forecast. None if every site is out of date."""
+        return min(self.last_days.values(), default=None)
 
     def beside(self) -> dict[str, list[Message]]:
         """The `companions` by site, each dated unless it is from the day of the sample."""

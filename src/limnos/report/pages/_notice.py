@@ -15,6 +15,7 @@ from limnos.report.pages._sites import Site, shared_values
 LINES, LETTERS = 60, 118
 HEAD_AND_FOOT = 17  # lines
 NAME, SAMPLE, ADVICE = 0.14, 0.25, 0.41  # the shares of the width that these columns' text gets
+BADGE_AND_LABEL = 28  # letters
 MOST_QUIET_LETTERS = 4 * LETTERS  # longer lists of quiet sites are only counted
 
 Key = TypeVar("Key")
@@ -24,7 +25,9 @@ def notice_page(forecast: Forecast, say: Voice, issuer: str, water: str) -> Page
     """Each site that needs anything gets a row while there is room, and after that a mention."""
     values = shared_values(forecast)
     sites, scheme = values["sites"], forecast.scheme
-    pressing = [site for site in sites if site["advice"] not in ("none", "stale")]
+    pressing = [
+        site | _in_brief(site, say) for site in sites if site["advice"] not in ("none", "stale")
+    ]
     quiet = _grouped(values["calls"]["none"], lambda site: site["alert"])
     quiet_letters = _width(", ".join(site["site"] for site in values["calls"]["none"]))
     changes = _grouped((site for site in sites if site["change"]), lambda site: site["change"])
@@ -32,6 +35,7 @@ def notice_page(forecast: Forecast, say: Voice, issuer: str, water: str) -> Page
     texts = [
         issuer * 2,
         water * 3,
+        "".join(f"{name} ({say.day(day)}), " for name, day in values["sooner"].items()) * 2,
         *map(say, doubts),
         *(say(change) + _names(these) for change, these in changes.items()),
         *(_names(values["calls"]["stale"]) * 2, ", ".join(values["unforecast"])),
@@ -42,13 +46,7 @@ def notice_page(forecast: Forecast, say: Voice, issuer: str, water: str) -> Page
         actions = " ".join(scheme.actions_at(level))
         room -= _lines(actions, 0.8) + 1.3 * (level != scheme.levels[0])
     room -= 2 * bool(forecast.simulated)
-    mentions = [_width(f"{site['site']} ({say(site['result'])}), ") / LETTERS for site in pressing]
-    room -= sum(mentions) + 1.5 * len(_grouped(pressing, _kind))
-    in_full = 0
-    for site, mention in zip(pressing, mentions, strict=True):
-        if (room := room + mention - _row_lines(site, say)) < 0:
-            break
-        in_full += 1
+    in_full = _rows_that_fit(pressing, room, say)
     return Page(
         "notice.html",
         values=values
@@ -86,8 +84,52 @@ def _doubts(forecast: Forecast) -> list[Message]:
     ] + others
 
 
+def _rows_that_fit(pressing: list[Site], room: float, say: Voice) -> int:
+    """How many of the first can have a row, with room left to mention the rest."""
+    for count, site in enumerate(pressing):
+        room -= _row_lines(site, say)
+        if room < 0 or room < _brief_lines(pressing[count + 1 :], say):
+            return count
+    return len(pressing)
+
+
+def _brief_lines(sites: list[Site], say: Voice) -> float:
+    return sum(
+        0.5
+        + _lines(
+            " " * BADGE_AND_LABEL
+            + say.value(these[0]["grounds"], "sentences")
+            + ", ".join(site["mention"] for site in these)
+        )
+        for these in _grouped(sites, _kind).values()
+    )
+
+
+def _in_brief(site: Site, say: Voice) -> Site:
+    """Why a site with no row has its advice: the `grounds` that it may share with others, and
+    its `mention`, with its own figures. A standing alert and a doubt are shown elsewhere."""
+    if site["advice"] == "check":
+        return {"grounds": (), "mention": site["site"]}
+    reasons = {each.code.removeprefix("advice.reason."): each for each in site["reasons"][::-1]}
+    figures = [site["result"]] + [
+        Message("advice.result", indicator=each.values["indicator"], result=each.values["result"])
+        for each in site["reasons"]
+        if each.code in ("advice.reason.other_quantity", "advice.reason.odour")
+    ]
+    grounds = []
+    if site["stood"] and not site["in_force"]:
+        grounds = [reasons.get("sample_again") or reasons["sample_alone"]]
+    elif site["advice"] in ("prepare", "watch"):
+        if rise := reasons.get("rise"):
+            grounds = [Message("advice.brief.rise", level=rise.values["level"])]
+            figures.append(Message("advice.brief.chance", chance=rise.values["chance"]))
+        grounds += [reasons["jump"]] if "jump" in reasons else []
+        grounds += [Message("advice.brief.odour")] * ("odour" in reasons)
+    return {"grounds": tuple(grounds), "mention": f"{site['site']} ({say.value(figures, 'parts')})"}
+
+
 def _kind(site: Site) -> tuple[Any, ...]:
-    return site["advice"], site["alert"], site["stale"]
+    return site["advice"], site["alert"], site["stale"], site["grounds"]
 
 
 def _grouped(sites: Iterable[Site], key: Callable[[Site], Key]) -> dict[Key, list[Site]]:

@@ -9,6 +9,7 @@ from limnos.bloom import Forecast
 from limnos.messages import quantity
 
 Site = dict[str, Any]
+MOST_SOONER = 3  # sites named as running out before the page does
 
 
 def shared_values(forecast: Forecast) -> dict[str, Any]:
@@ -42,7 +43,11 @@ def shared_values(forecast: Forecast) -> dict[str, Any]:
         }
         sites.append(site)
         calls[site["advice"]].append(site)
+    ends = forecast.last_days
+    last_day = max(list(ends.values())[: MOST_SOONER + 1], default=None)
     return {
+        "last_day": last_day,
+        "sooner": {name: day for name, day in ends.items() if last_day and day < last_day},
         "sites": sites,
         "calls": calls,
         "unforecast": forecast.gaps.filter(kind="no_forecast")["site"].to_list(),
