@@ -77,3 +77,13 @@ def test_an_incident_takes_the_spelling_of_the_samples(tmp_path):
     text = "site,start,source\nRio fuerte,2024-05-01,mud\nDam,2024-05-01,mud\nDAM,2024-05-02,mud"
     log = read_incidents(write(tmp_path, text), sites=["Río Fuerte"])
     assert log["site"].to_list() == ["Río Fuerte", "Dam", "Dam"]
+
+
+def test_a_sum_in_the_row_of_a_replicate_belongs_to_the_first_sample(tmp_path):
+    text = """site,date,parameter,value,unit
+A,2024-05-01,Microcystin-LR,1,ug/L
+A,2024-05-01,Microcystin-RR,2,ug/L
+A,2024-05-01,Microcystin-LR,5,ug/L
+"""
+    table = read_samples(write(tmp_path, text)).table
+    assert table.select("microcystin_lr", "microcystin").rows() == [(1, 7), (5, None)]

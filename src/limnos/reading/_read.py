@@ -16,6 +16,7 @@ from limnos.reading._settling import settled
 from limnos.reading.assemble import (
     Ruling,
     Table,
+    all_parts,
     ambiguous_cells,
     columns_of,
     lasting_sheet,
@@ -24,7 +25,7 @@ from limnos.reading.assemble import (
     merge,
     notes_on,
     notes_on_parts,
-    parts_of,
+    parts_to_tell,
     read_tables,
     stray_text,
     unused_cells,
@@ -104,8 +105,9 @@ def _assembled(
 ) -> tuple[Reading, pl.DataFrame]:
     """A reading that is yet to be `settled`, and the rows that may be in conflict."""
     merged = merge(tables)
-    counts, left_out = ledger(tables, merged)
-    parts = parts_of(tables)
+    listed = all_parts(tables)
+    counts, left_out = ledger(tables, merged, listed)
+    parts = parts_to_tell(listed)
     notes = [*notes_on(tables, left_out, passed_over), *notes_on_parts(tables, parts)]
     if undated := next((table.name for table in tables if not table.dated), None):
         notes.append(Message("reading.undated", Place(undated)))

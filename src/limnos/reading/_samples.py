@@ -1,6 +1,6 @@
 """`read_samples`: one row for each sample, in the order given, for source work."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 from typing import Unpack
@@ -25,6 +25,7 @@ from limnos.reading.assemble import (
     read_tables,
     samples_in,
     sheet_of,
+    with_files,
 )
 
 _REASON = pl.col("reason")
@@ -111,7 +112,7 @@ def read_samples(
         return _of_sheets(sheets, notes, simulated=reading.simulated)
     sheets = _wanted(list(table_of), label, passed_over)
     tables = [table_of[sheet] for sheet in sheets]
-    notes = notes_on(tables, pl.concat(map(_faults, tables)), passed_over)
+    notes = notes_on(tables, _faults(tables), passed_over)
     simulated = any(table.layout.body.simulated for table in tables)
     return _of_sheets(sheets, [SIMULATED] * simulated + notes, simulated=simulated)
 
@@ -163,12 +164,14 @@ def _of_sheets(sheets: list[Sheet], notes: list[Message], *, simulated: bool) ->
     )
 
 
-def _faults(table: Table) -> pl.DataFrame:
-    ragged = table.rows.filter(reason_in(Reason.RAGGED, Reason.CUT)).select(
-        "row", _REASON.cast(pl.String)
+def _faults(tables: Sequence[Table]) -> pl.DataFrame:
+    broken = reason_in(Reason.RAGGED, Reason.CUT)
+    ragged = (
+        table.rows.filter(broken).select("row", _REASON.cast(pl.String), table=pl.lit(n, pl.UInt32))
+        for n, table in enumerate(tables)
+        if table.rows["reason"].count()
     )
-    found = pl.concat([faulty_cells(table), ragged], how="diagonal")
-    return found.with_columns(file=pl.lit(table.name))
+    return with_files(pl.concat([faulty_cells(tables), *ragged], how="diagonal"), tables)
 
 
 def _without_copies(sheets: list[Sheet], passed_over: list[Message]) -> list[Sheet]:

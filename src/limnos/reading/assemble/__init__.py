@@ -1,6 +1,12 @@
 """From tables to one table of observations, and the account of it."""
 
-from limnos.reading.assemble._account import columns_of, faulty_cells, ledger, unused_cells
+from limnos.reading.assemble._account import (
+    columns_of,
+    faulty_cells,
+    ledger,
+    unused_cells,
+    with_files,
+)
 from limnos.reading.assemble._ambiguous import ambiguous_cells
 from limnos.reading.assemble._conflicts import (
     DAY,
@@ -12,18 +18,20 @@ from limnos.reading.assemble._conflicts import (
 )
 from limnos.reading.assemble._merging import merge
 from limnos.reading.assemble._notes import notes_on
-from limnos.reading.assemble._origins import notes_on_parts, parts_of
+from limnos.reading.assemble._origins import all_parts, notes_on_parts, parts_to_tell
 from limnos.reading.assemble._rulings import Ruling, load_rulings, ruled
 from limnos.reading.assemble._sampling import beside, name_of, samples_in
 from limnos.reading.assemble._sheets import Sheet, lasting_sheet, sheet_of
 from limnos.reading.assemble._stray import stray_text
-from limnos.reading.assemble._tables import Table, read_tables
+from limnos.reading.assemble._table import Table
+from limnos.reading.assemble._tables import read_tables
 
 __all__ = [
     "DAY",
     "Ruling",
     "Sheet",
     "Table",
+    "all_parts",
     "ambiguous_cells",
     "as_table",
     "beside",
@@ -38,7 +46,7 @@ __all__ = [
     "notes_on",
     "notes_on_parts",
     "on_days_of",
-    "parts_of",
+    "parts_to_tell",
     "read_tables",
     "rivals",
     "ruled",
@@ -47,4 +55,5 @@ __all__ = [
     "still_awaited",
     "stray_text",
     "unused_cells",
+    "with_files",
 ]

@@ -1,6 +1,7 @@
 """The account of a reading: what each column was taken for, and what was left out and why."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import polars as pl
@@ -9,7 +10,8 @@ from limnos.indicators import Meaning
 from limnos.observations import SCHEMA
 from limnos.reading._codes import Reason, Remark, Share
 from limnos.reading.assemble._merging import IS_OBSERVATION, Merged
-from limnos.reading.assemble._tables import Table
+from limnos.reading.assemble._stacking import stacked
+from limnos.reading.assemble._table import Table
 from limnos.reading.cells import FAULT, Measure
 from limnos.reading.layout import IGNORED, MEASURE
 
@@ -22,6 +24,8 @@ _LEFT_OUT = pl.Schema(
         "reason": pl.String(),
     }
 )
+_CELLS = pl.Schema({"table": pl.UInt32(), **{n: t for n, t in _LEFT_OUT.items() if n != "file"}})
+_SAID, _SHARE = ("text", "reason", "fault"), pl.col("share")
 UNUSED = pl.Schema({**SCHEMA, "text": pl.String(), "reason": pl.String(), "fault": pl.String()})
 """`reason` is the row's if it has one, and `fault` is what is wrong with the cell itself."""
 
@@ -53,38 +57,49 @@ def columns_of(tables: Sequence[Table]) -> pl.DataFrame:
     return pl.DataFrame(entries).unique(maintain_order=True)
 
 
-def ledger(tables: Sequence[Table], merged: Merged) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The count of each table's rows, and every row and cell that was left out."""
-    used = merged.kept.select("table", "row")
-    used_by = used.partition_by("table", as_dict=True) if len(tables) > 1 else {(0,): used}
-    repeats_by = merged.repeats.partition_by("table", as_dict=True)
-    counts, left_out = [], []
-    for number, table in enumerate(tables):
-        last = table.layout.body.first_row + table.rows.height
-        given = [used_by.get((number,), used.clear())["row"], *map(_rows_added, table.parts)]
-        is_used = _marked(pl.concat(given), last, table.rows.height)
-        cells = _cells_left_out(table, repeats_by.get((number,), merged.repeats.clear()))
-        rows = _rows_left_out(table, is_used[last - table.rows.height :], cells)
-        counts.append(
-            (
-                table.name,
-                table.layout.kind,
-                last - table.first_row,
-                is_used.sum(),
-                rows.height,
-                table.site_given,
-            )
-        )
-        # A row that is a duplicate as a whole needs no entry for each of its cells.
-        cells = cells.filter(pl.col("text").is_not_null() | is_used.gather(cells["row"]))
-        left_out.append(
-            pl.concat([rows, cells], how="diagonal")
-            .with_columns(file=pl.lit(table.name))
-            .sort("row", maintain_order=True)
-            .select(*_LEFT_OUT)
-        )
+def ledger(
+    tables: Sequence[Table], merged: Merged, parts: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The count of each table's rows, and every row and cell that was left out.
+
+    `parts` is what `all_parts` gave.
+    """
+    ends = [table.layout.body.first_row + table.rows.height for table in tables]
+    # Each row of each table has a place in one series, which says whether it was used.
+    starts = pl.Series([0, *accumulate(ends)], dtype=pl.UInt32)
+
+    def place(cells: pl.DataFrame) -> pl.Series:
+        return starts.gather(cells["table"]) + cells["row"] if tables[1:] else cells["row"]
+
+    added = parts.filter(IS_OBSERVATION, _SHARE != Share.DUPLICATE)
+    is_used = _marked(
+        pl.concat([place(merged.kept), place(added)]),
+        starts[-1],
+        sum(table.rows.height for table in tables),
+    )
+    used = [
+        is_used.slice(end - table.rows.height, table.rows.height)
+        for table, end in zip(tables, starts[1:], strict=True)
+    ]
+    repeats = merged.repeats.select("table", "row", pl.col("column").cast(pl.String), "reason")
+    twice = parts.filter(_SHARE == Share.DUPLICATE).select("table", "row", "column", reason=_SHARE)
+    cells = pl.concat([faulty_cells(tables), repeats, twice], how="diagonal")
+    rows = _rows_left_out(tables, used, cells)
+    # A row that is a duplicate as a whole needs no entry for each of its cells.
+    cells = cells.filter(pl.col("text").is_not_null() | is_used.gather(place(cells)))
+    left_out = pl.concat([rows, cells], how="diagonal").sort("table", "row", maintain_order=True)
+    counts = [
+        (t.name, t.layout.kind, end - t.first_row, n, end - t.first_row - n, t.site_given)
+        for t, end, n in zip(tables, ends, map(pl.Series.sum, used), strict=True)
+    ]
     names = ["file", "layout", "rows", "used", "left_out", "site_given"]
-    return pl.DataFrame(counts, names, orient="row"), pl.concat(left_out)
+    return pl.DataFrame(counts, names, orient="row"), with_files(left_out, tables)
+
+
+def with_files(left_out: pl.DataFrame, tables: Sequence[Table]) -> pl.DataFrame:
+    """What was left out, with its `file` in place of the number of its `table`."""
+    files = pl.Series("file", [table.name for table in tables]).gather(left_out["table"])
+    return left_out.with_columns(files).select(*_LEFT_OUT)
 
 
 def unused_cells(tables: Sequence[Table], merged: Merged) -> pl.DataFrame:
@@ -119,25 +134,28 @@ def _unused(table: Table, measure: Measure, cells: pl.DataFrame) -> pl.DataFrame
     return labelled.select(*UNUSED).cast(UNUSED)
 
 
-def faulty_cells(table: Table) -> pl.DataFrame:
-    """The cells with something written in them that gave no value."""
+def faulty_cells(tables: Sequence[Table]) -> pl.DataFrame:
+    """The cells with something written in them that gave no value, and their `table`."""
     found = [
-        measure.cells.filter(pl.col("reason").is_null() & pl.col("fault").is_not_null()).select(
-            "row",
-            column=pl.lit(measure.name),
-            text=pl.col("text").cast(pl.String).fill_null(""),
-            reason=pl.col("fault").cast(pl.String),
-        )
+        (number, measure)
+        for number, table in enumerate(tables)
         for measure in (*table.measures, *table.parts)
         if measure.cells["fault"].count() and not measure.summed
     ]
-    empty = pl.DataFrame(schema=_LEFT_OUT).drop("file")
-    cells = pl.concat([empty, *found])
-    return cells.unique(["row", "column"], maintain_order=True) if table.parts else cells
-
-
-def _rows_added(part: Measure) -> pl.Series:
-    return part.cells.filter(IS_OBSERVATION, pl.col("share") != Share.DUPLICATE)["row"]
+    if not found:
+        return pl.DataFrame(schema=_CELLS)
+    frames = [
+        pl.DataFrame([m.cells["row"], *(m.cells[name].cast(pl.String) for name in _SAID)])
+        for _, m in found
+    ]
+    labels = [(number, measure.name, bool(tables[number].parts)) for number, measure in found]
+    schema = {"table": pl.UInt32, "column": pl.String, "in_parts": pl.Boolean}
+    return (
+        stacked(frames, pl.DataFrame(labels, schema, orient="row"))
+        .filter(pl.col("reason").is_null(), FAULT.is_not_null())
+        .filter(~pl.col("in_parts") | pl.struct("table", "row", "column").is_first_distinct())
+        .select("table", "row", "column", pl.col("text").fill_null(""), reason=FAULT)
+    )
 
 
 def _marked(rows: pl.Series, length: int, most: int) -> pl.Series:
@@ -146,33 +164,38 @@ def _marked(rows: pl.Series, length: int, most: int) -> pl.Series:
     return marked if marked.sum() == most else marked.scatter(rows, True)
 
 
-def _cells_left_out(table: Table, repeats: pl.DataFrame) -> pl.DataFrame:
-    repeats = repeats.select("row", pl.col("column").cast(pl.String), "reason")
-    twice = [part.cells.filter(share=str(Share.DUPLICATE)) for part in table.parts]
-    twice = [cells.select("row", "column", reason="share") for cells in twice]
-    return pl.concat([faulty_cells(table), repeats, *twice], how="diagonal")
-
-
-def _rows_left_out(table: Table, used: pl.Series, cells: pl.DataFrame) -> pl.DataFrame:
+def _rows_left_out(
+    tables: Sequence[Table], used: Sequence[pl.Series], cells: pl.DataFrame
+) -> pl.DataFrame:
     """Each unused row with its own reason, or else with that of its cells."""
-    above = pl.int_range(table.first_row, table.layout.body.first_row, dtype=pl.UInt32)
-    header = pl.select(row=above).with_columns(reason=pl.lit(Reason.HEADER))
-    if used.all():
-        return header
-    unused = table.rows.filter(~used).select("row", pl.col("reason").cast(pl.String))
-    blank = (
-        table.layout.body.cells.filter(~used)
-        .select(pl.all_horizontal(pl.all().is_null()))
-        .to_series()
+    spans = [(n, t.first_row, t.layout.body.first_row) for n, t in enumerate(tables)]
+    header = (
+        pl.DataFrame(spans, dict.fromkeys(("table", "first", "end"), pl.UInt32), orient="row")
+        .select("table", row=pl.int_ranges("first", "end", dtype=pl.UInt32))
+        .explode("row")
+        .with_columns(reason=pl.lit(Reason.HEADER))
     )
-    why = cells.unique("row", keep="last").select("row", cell="reason")
-    unused = unused.join(why, on="row", how="left", maintain_order="left").select(
-        "row",
-        reason=pl.when(blank)
-        .then(pl.lit(Reason.EMPTY))
-        .otherwise(pl.coalesce("reason", "cell", pl.lit(Reason.NO_VALUE))),
+    numbers = [number for number, rows in enumerate(used) if not rows.all()]
+    if not numbers:
+        return header
+    unused = stacked(
+        [_unused_rows(tables[number], ~used[number]) for number in numbers],
+        pl.DataFrame({"table": numbers}, {"table": pl.UInt32}),
+    )
+    row = ["table", "row"]
+    why = cells.unique(row, keep="last").select(*row, cell="reason")
+    reason = pl.coalesce(pl.col("reason").cast(pl.String), "cell", pl.lit(Reason.NO_VALUE))
+    unused = unused.join(why, on=row, how="left", maintain_order="left").select(
+        *row, reason=pl.when("blank").then(pl.lit(Reason.EMPTY)).otherwise(reason)
     )
     return pl.concat([header, unused])
+
+
+def _unused_rows(table: Table, unused: pl.Series) -> pl.DataFrame:
+    blank = table.layout.body.cells.filter(unused).select(
+        blank=pl.all_horizontal(pl.all().is_null())
+    )
+    return table.rows[["row", "reason"]].filter(unused).hstack(blank)
 
 
 def _entry(file: str, column: str, meaning: Meaning) -> _Entry:

@@ -1,7 +1,6 @@
 """Counts that were read one way, and may mean a thousand times more."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import polars as pl
 
@@ -9,7 +8,7 @@ from limnos.indicators import INDICATORS, fold
 from limnos.observations import SCHEMA
 from limnos.reading._codes import Share
 from limnos.reading.assemble._merging import IS_OBSERVATION
-from limnos.reading.assemble._tables import Table
+from limnos.reading.assemble._table import Table
 from limnos.reading.cells import VALUE, Measure
 from limnos.reading.vocabulary import PATTERNS
 
@@ -23,9 +22,7 @@ _GROUPED = r"^[1-9]\d{0,2}[.,]\d{3}$"
 
 def ambiguous_cells(tables: Sequence[Table]) -> pl.DataFrame:
     found = [pl.DataFrame(schema=AMBIGUOUS)]
-    for table, measure in (
-        (t, m) for t in tables for m in (*t.measures, *_added(t)) if not m.summed
-    ):
+    for table, measure in ((t, m) for t in tables for m in (*t.measures, *t.parts) if not m.summed):
         meaning = measure.meaning
         if meaning.indicator not in INDICATORS or not INDICATORS[meaning.indicator].counted:
             continue
@@ -48,34 +45,37 @@ def ambiguous_cells(tables: Sequence[Table]) -> pl.DataFrame:
 
 def _other_readings(table: Table, measure: Measure) -> Iterator[tuple[str, pl.DataFrame]]:
     body, scale = table.layout.body, measure.meaning.scale
-    cells = measure.placed(table.layout).filter(
-        IS_OBSERVATION, VALUE > 0, 1000 * scale > VALUE, pl.col("censored") == ""
-    )
-    if cells.is_empty():
-        return
-    cells = cells.with_columns(_TEXT.cast(pl.String).str.strip_chars())
-    if not table.decimal_given and cells["text"].str.contains("[.,]").any():
-        yield (
-            "thousands",
-            _grouped(cells, measure, typed=not body.separator).with_columns(
-                value=(VALUE * 1000).round()
-            ),
-        )
+    # A spreadsheet keeps 45.200 as 45.2.
+    decimals = r"[.,]\d{3}" if body.separator else r"\.\d*[1-9]"
+    text = measure.cells["text"].cast(pl.String)
+    if not table.settings.choices.decimal and (marked := text.str.contains(decimals)).any():
+        grouped = _grouped(_small(table, measure, marked), measure, typed=not body.separator)
+        yield "thousands", grouped.with_columns(value=(VALUE * 1000).round())
     if body.separator == "," and not body.turned:
-        yield "split", _split(cells, table, measure)
+        yield "split", _split(table, measure)
     titles = fold(" ".join(cell for row in table.layout.preamble[-5:] for cell in row))
     if scale == 1 and PATTERNS["in_thousands"].search(titles):
-        yield "title", cells.with_columns(value=VALUE * 1000)
+        yield "title", _small(table, measure, True).with_columns(value=VALUE * 1000)
+
+
+def _small(table: Table, measure: Measure, among: pl.Series | bool) -> pl.DataFrame:
+    """The counts under a thousand. A slip in one taxon is a slip in its total."""
+    cells = measure.placed(table.layout).filter(among)
+    small = (VALUE > 0) & (1000 * measure.meaning.scale > VALUE) & (pl.col("censored") == "")
+    cells = cells.filter(IS_OBSERVATION, small, _is_added(cells))
+    return cells.with_columns(_TEXT.cast(pl.String).str.strip_chars())
+
+
+def _is_added(cells: pl.DataFrame) -> pl.Expr:
+    return pl.col("share") == Share.ADDED if "share" in cells.columns else pl.lit(True)
 
 
 def _grouped(cells: pl.DataFrame, measure: Measure, *, typed: bool) -> pl.DataFrame:
-    """45.200, where no other count of the column is as precise. A spreadsheet keeps it as 45.2."""
-    # Extracting is slow, so only the cells with such decimals are put to it.
-    decimals = _TEXT.cast(pl.String).str.contains(r"\.\d*[1-9]" if typed else r"[.,]\d{3}")
-    if (cells := cells.filter(decimals)).is_empty():
+    """45.200, where no other count of the column is as precise."""
+    if cells.is_empty():
         return cells
     number = _TEXT.cast(pl.String).str.extract(r"(\d[\d.,]*\d|\d)")
-    written = measure.cells.select(number).to_series()
+    written = measure.cells.filter(_is_added(cells)).select(number).to_series()
     marked = written.filter(written.str.contains(r"^\d*[.,]\d*[1-9]\d*$"))
     if typed:
         alone = (
@@ -89,14 +89,15 @@ def _grouped(cells: pl.DataFrame, measure: Measure, *, typed: bool) -> pl.DataFr
     return cells.filter(grouped & as_precise.str.contains(_GROUPED).all())
 
 
-def _split(cells: pl.DataFrame, table: Table, measure: Measure) -> pl.DataFrame:
+def _split(table: Table, measure: Measure) -> pl.DataFrame:
     """45,200 without its quotation marks: three digits in the next cell, where others have none."""
     layout = table.layout
     column = layout.first("value") or next(c for c in layout.columns if c.name == measure.name)
-    following = layout.body.text(column.position + 1).str.strip_chars()
-    three = following.str.contains(r"^\d{3}$").fill_null(False)
-    if not three.any():
-        return cells.clear()
+    following = layout.body.text(column.position + 1)
+    if not (three := following.str.contains(r"^\s*\d{3}\s*$")).any():
+        return pl.DataFrame()
+    three, following = three.fill_null(False), following.str.strip_chars()
+    cells = _small(table, measure, True)
     odd = three & (following.str.contains(r"^[<>]?[\d.]+$").sum() <= max(1, len(following) // 10))
     if (widths := layout.body.widths) is not None:
         odd |= three & (widths != widths.median()).fill_null(False)
@@ -107,8 +108,3 @@ def _split(cells: pl.DataFrame, table: Table, measure: Measure) -> pl.DataFrame:
         value=VALUE * 1000 + digits.cast(pl.Float64, strict=False) * measure.meaning.scale,
     )
     return joined.filter(odd.gather(at) & cells["text"].str.contains(r"^\d{1,3}$"))
-
-
-def _added(table: Table) -> list[Measure]:
-    """A slip in one taxon is a slip in the total."""
-    return [replace(m, cells=m.cells.filter(share=str(Share.ADDED))) for m in table.parts]

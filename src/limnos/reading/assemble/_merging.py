@@ -1,21 +1,32 @@
 """From the tables' cells to one table of observations, in which nothing is counted twice."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import polars as pl
 
+from limnos.indicators import Meaning
 from limnos.observations import SCHEMA
 from limnos.reading._codes import Reason
-from limnos.reading.assemble._tables import Table
-from limnos.reading.cells import IS_RESULT, Measure, constant
+from limnos.reading.assemble._stacking import stacked
+from limnos.reading.assemble._table import Table
+from limnos.reading.cells import IS_RESULT, Measure
 
 _WHERE = ["site", "time", "has_clock", "utc_offset", "depth", "layer"]
 _READ = [*_WHERE, "row", "reason", "value", "censored", "fault"]
+_SAMPLE = ["site", "time", "depth", "layer"]
+_LABELS = pl.Schema(
+    dict.fromkeys(("indicator", "unit", "file", "column"), pl.Categorical())
+    | {"table": pl.UInt32(), "rank": pl.UInt8()}
+)
 _MANY_ROWS = 50_000
-IS_OBSERVATION = pl.col("reason").is_null() & IS_RESULT
+_REASON = pl.col("reason")
+IS_OBSERVATION = _REASON.is_null() & IS_RESULT
+
+_Numbered = tuple[int, Measure]
+"""A measure, with the number of its table."""
 
 
 @dataclass(frozen=True)
@@ -32,60 +43,63 @@ class Merged:
 
 
 def merge(tables: Sequence[Table]) -> Merged:
-    parts: dict[str, list[tuple[pl.DataFrame, bool]]] = defaultdict(list)
-    results = [0] * len(tables)
-    for number, table in enumerate(tables):
-        # A wide table is checked for repeated rows once, and not once for each column.
-        distinct = table.layout.kind != "long" and _distinct(table.rows)
-        for measure in table.measures:
-            part = _results(table, number, measure)
-            parts[measure.meaning.indicator].append((part, distinct))
-            results[number] += part.height
+    counts: list[pl.DataFrame] = []
     merged = []
-    for found in parts.values():
-        rows = pl.concat([part for part, _ in found])
-        alone = (len(found) == 1 and found[0][1]) or _distinct(rows)
-        nothing = rows.clear()
-        none = nothing.with_columns(reason=pl.lit(""))
-        kept, repeats, crowded = (rows, none, nothing) if alone else _merge(rows)
-        if rows["has_clock"].any() and not rows["has_clock"].all():
-            clockless = kept.filter(~pl.col("has_clock") & pl.col("has_clock").any().over("site"))
-            crowded = pl.concat([crowded, clockless])
-        merged.append((kept, repeats, crowded))
+    for bundle, distinct in _bundles(tables):
+        rows = _results(tables, bundle)
+        if tables[1:]:
+            counts.append(rows["table"].value_counts())
+        merged.append(_merged(rows, distinct=distinct))
     kept, repeats, crowded = (
         pl.concat(frames).drop("rank") for frames in zip(*merged, strict=True)
     )
+    results = [0] * len(tables) if counts else [kept.height + repeats.height]
+    for number, count in pl.concat(counts).rows() if counts else ():
+        results[number] += count
     return Merged(kept, repeats, crowded, results)
 
 
-def _results(table: Table, number: int, measure: Measure) -> pl.DataFrame:
-    meaning = measure.meaning
-    cells = measure.placed(table.layout)[_READ].rechunk()
+def _bundles(tables: Sequence[Table]) -> Iterator[tuple[list[_Numbered], bool]]:
+    """The measures by indicator, and whether they are known to repeat nothing.
+
+    Small indicators are merged together, and large ones alone, which keeps memory low.
+    """
+    indicators: dict[str, list[_Numbered]] = defaultdict(list)
+    for number, table in enumerate(tables):
+        for measure in table.measures:
+            indicators[measure.meaning.indicator].append((number, measure))
+
+    @cache  # A wide table is checked for repeated rows once, and not once for each column.
+    def has_distinct_rows(number: int) -> bool:
+        table = tables[number]
+        return table.layout.kind != "long" and not _sharing_a_sample(table.rows).any()
+
+    bundle: list[_Numbered] = []
+    distinct, size = True, 0
+    for left, found in zip(reversed(range(len(indicators))), indicators.values(), strict=True):
+        bundle += found
+        distinct = distinct and not found[1:] and has_distinct_rows(found[0][0])
+        size += sum(measure.cells.height for _, measure in found)
+        if size > _MANY_ROWS or not left:
+            yield bundle, distinct
+            bundle, distinct, size = [], True, 0
+
+
+def _results(tables: Sequence[Table], bundle: Sequence[_Numbered]) -> pl.DataFrame:
+    labels = [
+        (m.meaning.indicator, m.meaning.unit, tables[n].name, m.name, n, _rank(m.meaning))
+        for n, m in bundle
+    ]
+    frames = [measure.placed(tables[n].layout)[_READ] for n, measure in bundle]
+    cells = stacked(frames, pl.DataFrame(labels, _LABELS, orient="row"))
     if cells["reason"].count() or cells["fault"].count() or cells["value"].has_nulls():
         cells = cells.filter(IS_OBSERVATION)
-    labels = {
-        "indicator": meaning.indicator,
-        "unit": meaning.unit,
-        "file": table.name,
-        "column": measure.name,
-    }
-    ranks = {"table": number, "rank": 2 * meaning.loose + meaning.converted}
-    # Series, and not expressions, whose fixed cost would be paid for each column of each file.
-    added = [constant(text, cells.height).alias(name) for name, text in labels.items()]
-    added += [_number(name, n).new_from_index(0, cells.height) for name, n in ranks.items()]
-    return cells.hstack(added)[[*SCHEMA, *ranks]]
+    return cells[[*SCHEMA, "table", "rank"]]
 
 
-@cache
-def _number(name: str, number: int) -> pl.Series:
-    return pl.Series(name, [number], pl.UInt8 if name == "rank" else pl.UInt32)
-
-
-def _distinct(rows: pl.DataFrame) -> bool:
-    given = [name for name in ("site", "time", "depth", "layer") if rows[name].count()]
-    if given == ["site", "time"] and rows.height > _MANY_ROWS and _in_order(*rows[given]):
-        return True
-    return "time" not in given or rows[given].hash_rows().n_unique() == rows.height
+def _rank(meaning: Meaning) -> int:
+    """Of two forms of one result in a table, the lower stands."""
+    return 2 * meaning.loose + meaning.converted
 
 
 def _in_order(site: pl.Series, time: pl.Series) -> bool:
@@ -94,24 +108,42 @@ def _in_order(site: pl.Series, time: pl.Series) -> bool:
     return site.filter(starts).is_unique().all()
 
 
-def _merge(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    """One indicator's rows as (kept, repeats, crowded)."""
-    dated, rank = pl.col("time").is_not_null(), pl.col("rank")
-    outranked = rank > rank.min().over(*_WHERE, "table")
-    same = pl.struct(*_WHERE, pl.col("value").round_sig_figs(9), "censored", "outranked")
-    rows = (
-        rows.with_columns(outranked=dated & outranked)
-        .with_columns(
-            reason=pl.when("outranked")
-            .then(pl.lit(Reason.OTHER_FORM))
-            .when(dated & ~same.is_first_distinct())
-            .then(pl.lit(Reason.DUPLICATE))
-        )
-        .drop("outranked")
-    )
-    kept = rows.filter(pl.col("reason").is_null()).drop("reason")
+def _merged(
+    rows: pl.DataFrame, *, distinct: bool
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """Rows as (kept, repeats, crowded)."""
+    kept, repeats, crowded = rows, rows.clear().with_columns(reason=pl.lit("")), rows.clear()
+    if not distinct and (shared := _sharing_a_sample(rows)).any():
+        reasons = rows.filter(shared).with_columns(_reasons())
+        repeats, crowded = reasons.drop_nulls("reason"), reasons.filter(_REASON.is_null())
+        crowded = crowded.drop("reason").filter(pl.struct(*_SAMPLE, "indicator").is_duplicated())
+        kept = rows.filter(~shared.scatter(shared.arg_true(), reasons["reason"].is_not_null()))
+    if rows["has_clock"].any() and not rows["has_clock"].all():
+        timed = pl.col("has_clock").any().over("indicator", "site")
+        crowded = pl.concat([crowded, kept.filter(~pl.col("has_clock") & timed)])
+    return kept, repeats, crowded
+
+
+def _sharing_a_sample(rows: pl.DataFrame) -> pl.Series:
+    """Which rows may have the place, time and indicator of another. Few need a closer look."""
+    given = [name for name in _SAMPLE if rows[name].count()]
+    if "time" not in given or (
+        given == ["site", "time"] and rows.height > _MANY_ROWS and _in_order(*rows[given])
+    ):
+        return pl.Series([False])
+    keys = rows[given + ["indicator"] * ("indicator" in rows.columns)].hash_rows()
+    return keys.is_duplicated() & rows["time"].is_not_null()
+
+
+def _reasons() -> pl.Expr:
+    rank = pl.col("rank")
+    outranked = (rank > rank.min().over(*_WHERE, "indicator", "table")).alias("outranked")
+    value = pl.col("value").round_sig_figs(9)
+    same = pl.struct(*_WHERE, "indicator", value, "censored", outranked)
     return (
-        kept,
-        rows.drop_nulls("reason"),
-        kept.filter(dated & pl.struct("site", "time", "depth", "layer").is_duplicated()),
+        pl.when(outranked)
+        .then(pl.lit(Reason.OTHER_FORM))
+        .when(~same.is_first_distinct())
+        .then(pl.lit(Reason.DUPLICATE))
+        .alias("reason")
     )

@@ -8,8 +8,8 @@ import polars as pl
 from limnos.indicators import INDICATORS, Doubt, key, standard
 from limnos.messages import Message, Place
 from limnos.reading._codes import Reason, Remark
-from limnos.reading.assemble._tables import Table
-from limnos.reading.cells import FAULT, VALUE
+from limnos.reading.assemble._table import Table
+from limnos.reading.cells import FAULT
 from limnos.reading.vocabulary import EXPORTED_INDICATORS, role_of
 
 # Reasons that point to a fault in the file.
@@ -106,8 +106,7 @@ def _unlikely_units(tables: Sequence[Table]) -> Iterator[Message]:
         entry = INDICATORS.get(measure.meaning.indicator)
         if not entry or not entry.typical or measure.name in told:
             continue
-        cells = measure.cells.gather_every(measure.cells.height // 1000 + 1)
-        median = cells.filter(VALUE > 0, FAULT.ne_missing(Reason.MISSING))["value"].median()
+        median = _typical(measure.cells[["value", "fault"]])
         if isinstance(median, float) and not entry.typical[0] <= median <= entry.typical[1]:
             told.add(measure.name)
             written = measure.meaning.written_unit
@@ -119,3 +118,12 @@ def _unlikely_units(tables: Sequence[Table]) -> Iterator[Message]:
                 unit=entry.unit,
                 median=median,
             )
+
+
+def _typical(cells: pl.DataFrame) -> object:
+    """The median of a thousand or so of the values above zero."""
+    if cells.height >= 1000:
+        cells = cells.gather_every(cells.height // 1000 + 1)
+    if cells["fault"].count():
+        cells = cells.filter(FAULT.ne_missing(Reason.MISSING))
+    return cells["value"].filter(cells["value"] > 0).median()

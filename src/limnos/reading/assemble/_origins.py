@@ -10,7 +10,8 @@ from limnos.observations import SCHEMA
 from limnos.reading._codes import Share
 from limnos.reading.assemble._parts import CYANOBACTERIA
 from limnos.reading.assemble._shares import FOUND, GROUP, SHARE
-from limnos.reading.assemble._tables import Table
+from limnos.reading.assemble._stacking import stacked
+from limnos.reading.assemble._table import Table
 from limnos.reading.cells import CENSORED, VALUE, Measure
 
 PARTS = pl.Schema(
@@ -22,24 +23,41 @@ PARTS = pl.Schema(
 )
 """`indicator` is the total, and `sample` is the first row of the sample that it was made for."""
 
+_WORDS = ("column", "total", "name", "group", "share", "text", "censored", "fault", "reason")
+_CELLS = pl.Schema(
+    {name: kind for name, kind in SCHEMA.items() if name not in ("indicator", "unit", "file")}
+    | dict.fromkeys(_WORDS, pl.String())
+    | {"batch": pl.UInt64()}
+)
+_LABELS = pl.Schema(
+    {"table": pl.UInt32(), "file": pl.String(), "is_long": pl.Boolean(), "unit": pl.String()}
+)
 _REASON = pl.col("reason")
 
 
-def parts_of(tables: Sequence[Table]) -> pl.DataFrame:
-    """The parts of each sample, and those that lack only a date or a site."""
-    found = [pl.DataFrame(schema=PARTS)]
-    for table in filter(lambda table: table.parts, tables):
-        cells = pl.concat(
-            part.cells.with_columns(unit=pl.lit(part.meaning.unit)) for part in table.parts
-        ).filter(
-            (FOUND > 0) | (CENSORED != "") | (SHARE != Share.ADDED) | (table.layout.kind == "long")
-        )
-        unplaced = _REASON.is_in(["no_date", "no_site"]) | (SHARE == Share.LOST)
-        cells = cells.filter(_REASON.is_null() | unplaced).with_columns(
-            indicator="total", file=pl.lit(table.name), sample=pl.col("row").min().over("batch")
-        )
-        found.append(cells.sort("row", maintain_order=True).select(*PARTS).cast(PARTS))
-    return pl.concat(found)
+def all_parts(tables: Sequence[Table]) -> pl.DataFrame:
+    """The cells of every taxon and congener, with their `table` and whether that `is_long`."""
+    found = [(n, table, part) for n, table in enumerate(tables) for part in table.parts]
+    if not found:
+        return pl.DataFrame(schema={**_CELLS, **_LABELS})
+    labels = [(n, t.name, t.layout.kind == "long", part.meaning.unit) for n, t, part in found]
+    frames = [part.cells[list(_CELLS)] for *_, part in found]
+    return stacked(frames, pl.DataFrame(labels, _LABELS, orient="row"))
+
+
+def parts_to_tell(cells: pl.DataFrame) -> pl.DataFrame:
+    """Of `all_parts`, those of each sample, and those that lack only a date or a site."""
+    if cells.is_empty():
+        return pl.DataFrame(schema=PARTS)
+    telling = (FOUND > 0) | (CENSORED != "") | (SHARE != Share.ADDED) | pl.col("is_long")
+    unplaced = _REASON.is_in(["no_date", "no_site"]) | (SHARE == Share.LOST)
+    return (
+        cells.filter(telling, _REASON.is_null() | unplaced)
+        .with_columns(indicator="total", sample=pl.col("row").min().over("batch"))
+        .sort("table", "row", maintain_order=True)
+        .select(*PARTS)
+        .cast(PARTS)
+    )
 
 
 def notes_on_parts(tables: Sequence[Table], parts: pl.DataFrame) -> Iterator[Message]:

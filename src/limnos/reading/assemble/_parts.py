@@ -19,6 +19,7 @@ from limnos.indicators import (
     unit_of_part,
 )
 from limnos.reading._options import Rule, Settings
+from limnos.reading.assemble._stacking import labelled
 from limnos.reading.cells import Measure, Namer, converted
 from limnos.reading.layout import Layout
 
@@ -71,7 +72,7 @@ def _by_row(measure: Measure, settings: Settings) -> pl.DataFrame:
     headed = taxon_of(measure.name).group == CYANOBACTERIA
     names = measure.cells.select("taxon", "division").unique()
     facts = [_row_facts(t or "", d or "", settings, headed=headed) for t, d in names.rows()]
-    schema = {"name": pl.String, "group": pl.String, "genus": pl.String, "rank": pl.Int32}
+    schema = {"name": pl.String, "group": pl.String, "genus": pl.String, "rank": pl.Int64}
     names = names.hstack(pl.DataFrame(facts, schema, orient="row"))
     on = ["taxon", "division"]
     return measure.cells.join(names, on=on, nulls_equal=True, maintain_order="left").drop(on)
@@ -160,10 +161,7 @@ def _as(total: str, source: Measure, namer: Namer, taxon: Taxon, rank: Rank) -> 
         )
     else:
         measure = replace(source, meaning=replace(meaning, indicator=total))
-    cells = measure.cells.with_columns(
-        name=pl.lit(source.name),
-        group=pl.lit(taxon.group),
-        genus=pl.lit(taxon.genus),
-        rank=pl.lit(int(rank), pl.Int32),
+    cells = labelled(
+        measure.cells, name=source.name, group=taxon.group, genus=taxon.genus, rank=int(rank)
     )
     return Part(replace(measure, cells=cells), source)

@@ -1,7 +1,7 @@
 """From a sheet's cells to one row for each sample."""
 
 from collections.abc import Collection, Sequence
-from itertools import count
+from itertools import accumulate, count
 
 import polars as pl
 
@@ -37,7 +37,9 @@ def samples_in(sheet: Sheet) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, 
     for measure, found in zip(measures, cells, strict=True):
         name = name_of(measure)
         if sheet.kind == "long" or found.height != rows.height:
-            found = rows.select("row").join(found, on="row", how="left", maintain_order="left")
+            found = rows.select("row").join(
+                _one_a_row(found), on="row", how="left", maintain_order="left"
+            )
         usable = (_IS_USABLE & IS_RESULT).fill_null(False)
         results = (without_noise(measure.meaning.indicator), pl.col("censored"))
         value, sign = found.select(pl.when(usable).then(result) for result in results).get_columns()
@@ -63,6 +65,13 @@ def samples_in(sheet: Sheet) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, 
         pl.concat(withheld),
         _origins(sheet, rows),
     )
+
+
+def _one_a_row(cells: pl.DataFrame) -> pl.DataFrame:
+    """Two columns of one amount give a row two sums, of which the higher stands."""
+    if cells["row"].n_unique() == cells.height:
+        return cells
+    return cells.sort("value", descending=True, nulls_last=True).unique("row", keep="first")
 
 
 def _origins(sheet: Sheet, rows: pl.DataFrame) -> pl.DataFrame:
@@ -95,11 +104,13 @@ def _grouped(
     turns = pl.concat(
         part.select("row", *keys, turn=pl.int_range(pl.len()).over(keys)) for part in cells
     )
-    first = turns.select("row", first=pl.col("row").min().over(*keys, "turn"))
-    lookup = pl.zeros(rows["row"][-1] + 1, pl.UInt32, eager=True).scatter(
-        first["row"], first["first"]
-    )
+    first = turns.select(pl.col("row").min().over(*keys, "turn")).to_series()
+    # A sum stands in the row of one of its parts, which may be a replicate while the sum is none.
+    ends = accumulate(part.height for part in cells)
     return (
-        rows.filter(pl.col("row").is_in(first["first"].implode())),
-        [part.with_columns(row=lookup.gather(part["row"])) for part in cells],
+        rows.filter(pl.col("row").is_in(first.implode())),
+        [
+            part.with_columns(first.slice(end - part.height, part.height))
+            for part, end in zip(cells, ends, strict=True)
+        ],
     )

@@ -7,6 +7,7 @@ import polars as pl
 from limnos.indicators import OTHER, TOXINS, speaks_of
 from limnos.reading._codes import Reason, Share, reason_in
 from limnos.reading.assemble._parts import CYANOBACTERIA, Part, Rank
+from limnos.reading.assemble._stacking import labelled
 from limnos.reading.cells import CENSORED, FAULT, IS_RESULT, VALUE
 from limnos.reading.layout import IGNORED, Layout
 
@@ -22,25 +23,37 @@ _IS_BLANK = FAULT.fill_null(Reason.MISSING).eq(Reason.MISSING) & ~IS_RESULT
 IS_TAXON = ~TOTAL.is_in(TOXINS)
 
 
-def shares(layout: Layout, parts: Sequence[Part]) -> pl.DataFrame:
-    """The cells of all parts, each with its `part`, `total`, `batch` and `share`."""
-    cells = pl.concat(
-        [
-            part.measure.placed(layout).with_columns(
-                pl.col("text", "censored", "fault", "reason").cast(pl.String),
-                part=n,
-                total=pl.lit(part.measure.meaning.indicator),
-                column=pl.lit(part.measure.name),
-            )
-            for n, part in enumerate(parts)
-        ],
-        how="diagonal_relaxed",
-    )
-    cells = cells.filter(
-        ~reason_in(Reason.EMPTY, Reason.FOOTER, Reason.SUBHEADING).fill_null(False)
-    )
-    cells = _in_batches(layout, cells.sort("row", maintain_order=True))
-    cells = _with_replicates_apart(_without_repeats(layout, _first_shares(cells)))
+def listed(number: int, layout: Layout, parts: Sequence[Part]) -> pl.DataFrame:
+    """The cells of one table's parts, each with its `table`, `part`, `total` and `batch`."""
+    frames = [
+        labelled(
+            _with_text(part.measure.placed(layout)),
+            table=number,
+            part=n,
+            total=part.measure.meaning.indicator,
+            column=part.measure.name,
+            stands=part.is_total,
+        )
+        for n, part in enumerate(parts)
+    ]
+    cells = pl.concat(frames, how="diagonal", rechunk=True)
+    if cells["reason"].count():
+        no_sample = reason_in(Reason.EMPTY, Reason.FOOTER, Reason.SUBHEADING)
+        cells = cells.filter(~no_sample.fill_null(False))
+    lines = layout.body.cells.hash_rows().gather(cells["row"] - layout.body.first_row)
+    return _in_batches(layout, cells.hstack([lines.alias("line")]))
+
+
+def _with_text(cells: pl.DataFrame) -> pl.DataFrame:
+    """A frame's cells are numbers, which must be words before they join those of another column."""
+    return cells if cells["text"].dtype == pl.String else cells.cast({"text": pl.String})
+
+
+def shares(cells: pl.DataFrame) -> pl.DataFrame:
+    """The `listed` cells of any number of tables, each with its `share`."""
+    cells = cells.with_columns(pl.col("censored", "fault", "reason").cast(pl.String))
+    cells = _first_shares(cells.sort("table", "row", maintain_order=True))
+    cells = _with_replicates_apart(_without_repeats(cells))
     return _under_totals(pl.concat([cells, _not_in_cells(cells)]))
 
 
@@ -61,7 +74,7 @@ def _in_batches(layout: Layout, cells: pl.DataFrame) -> pl.DataFrame:
         at = cells["row"] - layout.body.first_row
         named = {c.position: layout.cells(c) for c in apart}
         keys += [pl.lit(text.gather(at)).alias(f"key {n}") for n, text in named.items()]
-    cells = cells.with_columns(batch=pl.struct(keys).hash())
+    cells = cells.with_columns(batch=pl.struct("table", *keys).hash())
     return _by_unused_columns(layout, cells) if layout.first("taxon") else cells
 
 
@@ -85,11 +98,11 @@ def _by_unused_columns(layout: Layout, cells: pl.DataFrame) -> pl.DataFrame:
 
 def _first_shares(cells: pl.DataFrame) -> pl.DataFrame:
     cells = cells.filter((~_IS_BLANK).any().over(SUM))
-    listed = IS_TAXON & (RANK == Rank.PART) | (RANK == Rank.GENUS)
-    blanks = (_IS_BLANK & listed).sum()
-    rare = ((blanks == 1) | (blanks < RARE * listed.sum())).over("total")
+    itemised = IS_TAXON & (RANK == Rank.PART) | (RANK == Rank.GENUS)
+    blanks = (_IS_BLANK & itemised).sum()
+    rare = ((blanks == 1) | (blanks < RARE * itemised.sum())).over("table", "total")
     dash = pl.col("text").str.contains("^\\s*[-–—]+\\s*$").fill_null(False)
-    cells = cells.filter(~_IS_BLANK | (rare & listed & ~dash))
+    cells = cells.filter(~_IS_BLANK | (rare & itemised & ~dash))
     share = (
         pl.when(GROUP == OTHER)
         .then(pl.lit(str(Share.OTHER)))
@@ -104,10 +117,9 @@ def _first_shares(cells: pl.DataFrame) -> pl.DataFrame:
     return cells.with_columns(share=share)
 
 
-def _without_repeats(layout: Layout, cells: pl.DataFrame) -> pl.DataFrame:
+def _without_repeats(cells: pl.DataFrame) -> pl.DataFrame:
     """A row that is the same in every cell counts once. Two size classes can look so, though."""
-    lines = layout.body.cells.hash_rows().gather(cells["row"] - layout.body.first_row)
-    cells = cells.with_columns(line=pl.struct("part", "batch", pl.lit(lines)).hash())
+    cells = cells.with_columns(line=pl.struct("part", "batch", "line").hash())
     if cells["line"].n_unique() == cells.height:
         return cells.drop("line")
     again = ~pl.col("line").is_first_distinct()
@@ -129,7 +141,7 @@ def _with_replicates_apart(cells: pl.DataFrame) -> pl.DataFrame:
     again = (names > 1) & ((turn.max() + 1) * names == pl.len()) & (turn.diff().min() >= 0)
     # Two columns of one amount are two counts.
     columns = pl.when(pl.col("column") != pl.col("name")).then("column")
-    several = (columns.n_unique() > 1).over("total")
+    several = (columns.n_unique() > 1).over("table", "total")
     cells = cells.with_columns(
         batch=pl.struct(
             "batch",
@@ -149,7 +161,7 @@ def _not_in_cells(cells: pl.DataFrame) -> pl.DataFrame:
     if found.is_empty():
         return found
     counted = cells.filter(TOTAL == CYANOBACTERIA, (FOUND > 0) | (SHARE == Share.LOST))
-    on = ["site", "time", "depth", "genus"]
+    on = ["table", "site", "time", "depth", "genus"]
     found = found.join(counted, on=on, how="anti", nulls_equal=True, maintain_order="left")
     return found.unique(["batch", "name"], keep="first", maintain_order=True).with_columns(
         total=pl.lit(CYANOBACTERIA),

@@ -7,7 +7,7 @@ import polars as pl
 
 from limnos.indicators import key
 from limnos.reading._codes import Reason, Remark, reason_in
-from limnos.reading.assemble._tables import Table
+from limnos.reading.assemble._table import Table
 from limnos.reading.cells import Measure
 from limnos.reading.layout import MEASURE, Column, Layout
 

@@ -6,7 +6,7 @@ from datetime import datetime
 import polars as pl
 
 from limnos.reading._codes import Reason, reason_in
-from limnos.reading.assemble._tables import Table
+from limnos.reading.assemble._table import Table
 from limnos.reading.formats import Grid
 from limnos.reading.layout import IGNORED
 from limnos.reading.vocabulary import PATTERNS, spaced

@@ -1,7 +1,7 @@
 """From files and frames to their tables, each read as far as it can be alone."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import polars as pl
 
@@ -10,6 +10,7 @@ from limnos.errors import LimnosError
 from limnos.indicators import slug, unit_key
 from limnos.messages import Message, Place
 from limnos.reading._options import Settings
+from limnos.reading.assemble._table import Table
 from limnos.reading.assemble._totals import with_totals
 from limnos.reading.cells import (
     Measure,
@@ -38,27 +39,6 @@ from limnos.reading.layout import (
 from limnos.sites import respellings
 
 
-@dataclass(frozen=True)
-class Table:
-    layout: Layout
-    first_row: int
-    rows: pl.DataFrame
-    measures: list[Measure]
-    site_given: bool
-    decimal_given: bool
-    notes: list[Message]
-    parts: list[Measure]
-    """The taxa and congeners behind its totals."""
-
-    @property
-    def name(self) -> str:
-        return self.layout.body.name
-
-    @property
-    def dated(self) -> bool:
-        return self.rows["time"].count() > 0
-
-
 def read_tables(
     sources: Sequence[Source],
     passed_over: list[Message],
@@ -83,7 +63,7 @@ def read_tables(
         tables += found
     if alone and not tables:
         raise LimnosError("reading_error.no_table", files=passed_over[:3])
-    tables = _without_lookups(tables, sources, passed_over, alone=alone)
+    tables = _without_lookups(with_totals(tables), sources, passed_over, alone=alone)
     return _spelt_alike(_units_apart(tables))
 
 
@@ -141,19 +121,9 @@ def _table(grid: Grid, layout: Layout, site: str, fallback: str, settings: Setti
     else:
         found = wide_measures(layout, rows, settings, notes)
     measures = [converted(measure, settings) for measure in with_units_settled(found, settings)]
-    measures, parts = with_totals(layout, measures, settings)
     given = bool(site or layout.having("site", "site_part")) or "subheading" in rows.columns
     given |= any(column.heading.site for column in layout.columns)
-    return Table(
-        layout,
-        grid.first_row,
-        rows,
-        measures,
-        given,
-        settings.choices.decimal is not None,
-        notes,
-        parts,
-    )
+    return Table(layout, settings, grid.first_row, rows, measures, given, notes)
 
 
 def _without_lookups(

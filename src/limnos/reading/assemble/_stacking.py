@@ -1,0 +1,27 @@
+"""Many small frames as one. A step on a frame has a fixed cost, which is then paid only once."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+
+def stacked(frames: Sequence[pl.DataFrame], labels: pl.DataFrame) -> pl.DataFrame:
+    """Frames with the same columns, one under another, each beside its own row of `labels`."""
+    if not frames[1:]:
+        return frames[0].hstack([label.new_from_index(0, frames[0].height) for label in labels])
+    heights = pl.Series([frame.height for frame in frames])
+    each = pl.select(pl.int_range(len(frames)).repeat_by(heights).explode()).to_series()
+    return pl.concat(frames, rechunk=True).hstack(labels[each])
+
+
+def labelled(frame: pl.DataFrame, **labels: object) -> pl.DataFrame:
+    """A frame with the same `labels` on every row, for far less than an expression costs."""
+    return frame.hstack(
+        [pl.Series(name, [label]).new_from_index(0, frame.height) for name, label in labels.items()]
+    )
+
+
+def by_table(cells: pl.DataFrame) -> dict[int, pl.DataFrame]:
+    """A stack taken apart again, by the number of each row's `table`."""
+    parts = cells.partition_by("table", as_dict=True, include_key=False)
+    return {table: part for (table,), part in parts.items()}
