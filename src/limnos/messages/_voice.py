@@ -95,7 +95,7 @@ class Voice:
         return f"--{option}" if self.door in ("cli", "page") else f"`{option.replace('-', '_')}`"
 
     def value(self, value: Any, style: str = "") -> str:
-        """A `value` in a `style`, as in {value:style}. docs/architecture.md lists the styles."""
+        """A `value` in a `style`, as in {value:style}. english/common.toml lists the styles."""
         if isinstance(value, tuple | list):
             each, _, kind = style.rpartition(" ")
             return self._listed([self.value(item, each) for item in value], kind or "list")

@@ -49,8 +49,8 @@ class Sheet:
 def sheet_of(table: Table) -> Sheet:
     """The table with its cells, to take samples from."""
     wanted = _may_be_sample(table)
-    measures = [replace(m, cells=m.cells.filter(wanted)) for m in table.measures]
-    sheet, layout = _outline(table), table.layout
+    measures = [replace(m, cells=_samples(m.cells, wanted)) for m in table.measures]
+    sheet, layout = _outline(table, wanted), table.layout
     tags = {
         column.name: layout.cells(column).gather(sheet.rows["row"] - layout.body.first_row)
         for column in layout.columns
@@ -61,7 +61,7 @@ def sheet_of(table: Table) -> Sheet:
 
 def lasting_sheet(table: Table, results: int) -> Sheet:
     """The table without its cells, to keep in a Reading."""
-    sheet, layout = _outline(table), table.layout
+    sheet, layout = _outline(table, _may_be_sample(table)), table.layout
     known = {measure.name for measure in table.measures if not measure.meaning.doubt}
     at = sheet.rows["row"] - layout.body.first_row
     labels: dict[str, pl.Series] = {}
@@ -71,21 +71,22 @@ def lasting_sheet(table: Table, results: int) -> Sheet:
         if not unfit and (cells := _classes(layout, column)) is not None:
             cells = cells if len(at) == len(cells) else cells.gather(at)
             labels = dict.fromkeys((column.name, *column.heading.names), cells) | labels
-    rows = sheet.rows.drop("label", strict=False).with_columns(pl.col("site").cast(pl.Categorical))
+    facts = [name for name in sheet.rows.columns if name != "label"]
+    rows = sheet.rows[facts].with_columns(sheet.rows["site"].cast(pl.Categorical))
     measures = [replace(m, cells=pl.DataFrame()) for m in table.measures]
     return replace(sheet, rows=rows, measures=measures, labels=labels, results=results)
 
 
-def _outline(table: Table) -> Sheet:
+def _outline(table: Table, wanted: pl.Expr | None) -> Sheet:
     layout = table.layout
-    rows = table.rows.select(name for name in _FACTS if name in table.rows.columns)
+    rows = table.rows[[name for name in _FACTS if name in table.rows.columns]]
     files = [c for c in layout.columns if c.name == "file" and layout.kind == "long"]
     origins = layout.cells(files[0]).drop_nulls().unique().to_list() if files else []
     return Sheet(
         name=table.name,
         kind=layout.kind,
         site_given=table.site_given,
-        rows=rows.filter(_may_be_sample(table)),
+        rows=_samples(rows, wanted),
         measures=[],
         headings=tuple(column.name for column in layout.columns if column.heading.names),
         origins=frozenset(PureWindowsPath(file).name for file in origins),
@@ -104,11 +105,21 @@ def _classes(layout: Layout, column: Column) -> pl.Series | None:
     return text.cast(pl.Enum(text.unique().drop_nulls()))
 
 
-def _may_be_sample(table: Table) -> pl.Expr:
-    """A sample needs neither a date nor a site. Blanks and the like keep their row."""
+def _may_be_sample(table: Table) -> pl.Expr | None:
+    """A sample needs neither a date nor a site. Blanks and the like keep their row.
+
+    None stands for every row.
+    """
+    last = _last_row(table)
+    if not table.rows["reason"].count() and last >= table.rows["row"][-1]:
+        return None
     reason = pl.col("reason")
     is_sample = reason.is_null() | ~reason_in(Reason.EMPTY, Reason.FOOTER)
-    return is_sample & (pl.col("row") <= _last_row(table))
+    return is_sample & (pl.col("row") <= last)
+
+
+def _samples(rows: pl.DataFrame, wanted: pl.Expr | None) -> pl.DataFrame:
+    return rows if wanted is None else rows.filter(wanted)
 
 
 def _last_row(table: Table) -> int:

@@ -13,12 +13,15 @@ from limnos.reading.layout import Column, Layout
 from limnos.reading.vocabulary import VOCABULARY, folded, says, spaced
 
 _TEXT = folded(pl.col("text"))
+_RULES = VOCABULARY["leave_out"]
+_IS_MARK = _TEXT.str.contains("^(?:" + "|".join(f"(?:{r['pattern']})" for r in _RULES) + ")$")
+_NONE = pl.Series([False])
 
 
 def reasons(layout: Layout, rows: pl.DataFrame, notes: list[Message]) -> pl.Series:
     """Why each row is left out, or null for a row that is used."""
     body = layout.body
-    tests = [(Reason.EMPTY, rows["row"].is_in(body.empty_lines))]
+    tests = [(Reason.EMPTY, rows["row"].is_in(body.empty_lines))] if body.empty_lines else []
     if not body.turned:
         tests += [
             (Reason.FOOTER, _footers(layout, column, rows["time"])) for column in layout.columns[:2]
@@ -28,20 +31,19 @@ def reasons(layout: Layout, rows: pl.DataFrame, notes: list[Message]) -> pl.Seri
     if body.separator and not body.turned:
         tests += _uneven(layout, rows, notes)
     tests += _marked(layout)
-    if rows["time"].count():
+    if 0 < rows["time"].count() < rows.height:
         tests.append((Reason.NO_DATE, rows["time"].is_null()))
-    tests.append((Reason.NO_SITE, rows["site"].is_null()))
+    if rows["site"].has_nulls():
+        tests.append((Reason.NO_SITE, rows["site"].is_null()))
     given = [pl.when(test).then(constant(reason, 1)) for reason, test in tests if test.any()]
     return pl.select(pl.coalesce(given)).to_series() if given else constant(None, rows.height)
 
 
 def _marked(layout: Layout) -> Iterator[tuple[Reason, pl.Series]]:
     """The rows that each `leave_out` rule of the vocabulary finds."""
-    rules = VOCABULARY["leave_out"]
-    anything = "^(?:" + "|".join(f"(?:{rule['pattern']})" for rule in rules) + ")$"
-    columns = layout.having(*(role for rule in rules for role in rule["roles"]))
-    marked = [c for c in columns if _where(layout.cells(c), _TEXT.str.contains(anything)).any()]
-    for rule in rules:
+    columns = layout.having(*(role for rule in _RULES for role in rule["roles"]))
+    marked = [c for c in columns if _passing(layout.cells(c), _IS_MARK)]
+    for rule in _RULES:
         for column in marked:
             headed = re.search(rule.get("columns", ""), spaced(column.name))
             if not headed or column.role not in rule["roles"]:
@@ -58,7 +60,7 @@ def _uneven(
 ) -> list[tuple[Reason, pl.Series]]:
     """The odd line with more or fewer cells than the rest: its values may have slid sideways."""
     body, usual = layout.body, len(layout.columns)
-    ragged = pl.repeat(False, rows.height, eager=True)
+    ragged = _NONE.new_from_index(0, rows.height)
     for cells in filter(pl.Series.count, body.cells[:, usual:]):
         ragged |= cells.str.strip_chars().fill_null("") != ""
     if body.widths is None or (body.widths == usual).all():
@@ -81,17 +83,24 @@ def _uneven(
 
 
 def _where(cells: pl.Series, test: pl.Expr) -> pl.Series:
-    """Which cells pass a test of `text`, which runs once for each distinct cell."""
-    found = cells.unique().to_frame("text").filter(test)["text"].to_list() if cells.count() else []
-    return cells.is_in(found) if found else pl.repeat(False, len(cells), eager=True)
+    """Which cells pass a test of `text`."""
+    found = _passing(cells, test)
+    return cells.is_in(found) if found else _NONE.new_from_index(0, len(cells))
+
+
+def _passing(cells: pl.Series, test: pl.Expr) -> list[str]:
+    """The test runs once for each distinct cell."""
+    return cells.unique().to_frame("text").filter(test)["text"].to_list() if cells.count() else []
 
 
 def _footers(layout: Layout, column: Column, time: pl.Series) -> pl.Series:
     """Rows of means and totals, repeated headings, and remarks. None has a date of its own."""
     cells = layout.body.cells.to_series(column.position)
     if cells.dtype != pl.String:
-        return pl.Series([False])
+        return _NONE
     if date := layout.first("date"):
+        if not (time.has_nulls() or layout.cells(date).has_nulls()):
+            return _NONE
         undated = time.is_null() | layout.cells(date).is_null()
         cells = pl.select(pl.when(undated).then(cells)).to_series()
     repeated = _TEXT.eq(fold(column.heading.text) or "-")

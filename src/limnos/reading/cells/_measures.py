@@ -161,11 +161,11 @@ def _lone_mark(values: pl.Series, entry: Indicator, codes: list[float]) -> list[
 def _plainly_sound(measure: Measure, entry: Indicator, codes: list[float]) -> bool:
     """Whether a column's extremes alone show that none of its cells needs a closer look."""
     values, meaning = measure.cells["value"], measure.meaning
-    low, high = values.min(), values.nan_max()
+    low, high = values.min(), values.max()
     if low is None:
         return not (measure.cells["censored"] == ">").any()
-    if not (isinstance(low, float) and isinstance(high, float) and math.isfinite(high - low)):
-        return False
+    if not (isinstance(low, float) and isinstance(high, float) and math.isfinite(values.sum())):
+        return False  # The sum shows a NaN, which the extremes pass over.
     return (
         entry.readable[0] <= low * meaning.scale + meaning.shift
         and high * meaning.scale + meaning.shift <= entry.readable[1]

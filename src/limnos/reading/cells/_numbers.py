@@ -75,8 +75,9 @@ def _odd_cells(cells: pl.Series, values: pl.Series, settings: Settings) -> pl.Da
     if cells.dtype != pl.String or values.null_count() == cells.null_count():
         return None
     missing = tuple(fold(marker) for marker in settings.own.missing if isinstance(marker, str))
-    odd = cells.filter(values.is_null()).drop_nulls().unique()
-    if len(odd) < 10 and not odd.str.contains(r"\d").any():
+    text = pl.col("text").filter(pl.col("value").is_null()).drop_nulls().unique()
+    odd = pl.DataFrame({"text": cells, "value": values}).select_seq(text).to_series()
+    if len(odd) < 10 and not any(re.search(r"\d", cell) for cell in odd):
         return _examine_words(frozenset(odd), missing)
     return _examine(odd, missing, settings.catalogue.units)
 
@@ -129,11 +130,13 @@ def _examine(cells: pl.Series, missing: Sequence[str], units: Units) -> pl.DataF
         .then(pl.lit(Reason.PENDING))
         .when(~counted & ~says(clean, "below", "above"))
         .then(pl.lit(Reason.UNREADABLE)),
-    )
+    ).cast({"censored": pl.Categorical, "fault": pl.Categorical})
 
 
 def _has_marks(odd: pl.DataFrame | None) -> bool:
-    return odd is not None and odd["number"].str.contains(r",|\..*\.").any()
+    if odd is None or not odd["number"].count():
+        return False
+    return odd["number"].str.contains(r",|\..*\.").any()
 
 
 def _marks(cells: pl.Series, odd: pl.DataFrame | None) -> _Marks:
@@ -188,6 +191,15 @@ def _assemble(
     if odd is None:
         censored, fault = constant("", len(cells)), constant(None, len(cells))
         return read.hstack([censored.alias("censored"), fault.alias("fault")])
+    units = ["own_unit"] if odd["own_unit"].count() else []
+    value = pl.col("value")
+    if odd["number"].count():
+        odd, value = odd.with_columns(number=_number(mark)), pl.coalesce(value, "number")
+    found = read.join(odd, on="text", how="left", maintain_order="left")
+    return found.select_seq("text", value, pl.col("censored").fill_null(""), "fault", *units)
+
+
+def _number(mark: str) -> pl.Expr:
     number = pl.col("number")
     as_comma = number.str.contains(_COMMA) & (~number.str.contains(_POINT) | (mark == "comma"))
     digits = (
@@ -196,16 +208,7 @@ def _assemble(
         .otherwise(number.str.replace_all(",", ""))
     )
     value = digits.cast(pl.Float64, strict=False)
-    units = ["own_unit"] if odd["own_unit"].count() else []
-    odd = odd.select(
-        "text",
-        *units,
-        pl.col("censored", "fault").cast(pl.Categorical),
-        number=pl.when((value != 0) | (pl.col("censored") != "<")).then(value),  # Zero is no limit.
-    )
-    return read.join(odd, on="text", how="left", maintain_order="left").select(
-        "text", pl.coalesce("value", "number"), pl.col("censored").fill_null(""), "fault", *units
-    )
+    return pl.when((value != 0) | (pl.col("censored") != "<")).then(value)  # Zero is no limit.
 
 
 def sentinels(settings: Settings, *, high: bool) -> list[float]:

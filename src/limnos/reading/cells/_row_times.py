@@ -14,6 +14,8 @@ from limnos.reading.vocabulary import (
     stated_offset,
 )
 
+_PARTS = [pl.col(role).str.extract(r"(\p{Latin}+|\d+)") for role in ("year", "month", "day")]
+
 
 def _date_cells(layout: Layout, notes: list[Message]) -> tuple[str, pl.Series] | None:
     """The heading and the cells of a table's dates, wherever it has them."""
@@ -21,7 +23,7 @@ def _date_cells(layout: Layout, notes: list[Message]) -> tuple[str, pl.Series] |
     columns = {role: column for role in roles if (column := layout.first(role))}
     cells = pl.DataFrame({role: dates_filled_down(layout, c) for role, c in columns.items()})
     date = pl.col("date")
-    year, month, day = (pl.col(role).str.extract(r"(\p{Latin}+|\d+)") for role in roles[1:])
+    year, month, day = _PARTS
     if "date" in columns:
         if "year" in columns:
             short = r"^\s*(\d\d?)[-/.](\d\d?)(?:\s|$)"
@@ -54,8 +56,10 @@ def times_of(layout: Layout, settings: Settings, notes: list[Message]) -> pl.Dat
     times = Dates(layout.body.name, heading, settings, notes, usual).read(cells)
     if times["zone"].count() and (hours := stated_offset(heading, layout.preamble)):
         times = on_local_clock(times, hours)
-    failed = cells.filter(times["time"].is_null())
-    failed = failed.filter(failed.str.contains(r"\d"))
+    failed = cells.clear()
+    if times["time"].has_nulls():
+        failed = cells.filter(times["time"].is_null())
+        failed = failed.filter(failed.str.contains(r"\d"))
     if len(failed) > times["time"].count() and (len(failed) > 3 or not times["time"].count()):
         raise LimnosError(
             "reading_error.unreadable_dates", layout.body.place(column=heading), text=failed[0]

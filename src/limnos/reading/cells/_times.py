@@ -12,7 +12,8 @@ from limnos.reading._options import Settings
 from limnos.reading.cells._date_parts import ORDERS, clocks_in, date_by, take_apart
 from limnos.reading.vocabulary import stated_order
 
-_ISO = {10: "%Y-%m-%d", 16: "%Y-%m-%d %H:%M", 19: "%Y-%m-%d %H:%M:%S"}
+_YEAR_FIRST = re.compile(r"\d{4}([-./])\d\d\1\d\d(?:([ T])\d\d:\d\d(:\d\d)?)?")
+_NO_ZONE = pl.lit(None, pl.String)
 _STRAY = timedelta(days=700)
 _NEAR = timedelta(days=60)
 
@@ -34,7 +35,7 @@ class Dates:
 
     def read(self, cells: pl.Series) -> pl.DataFrame:
         """`time`, `has_clock` and `zone` for each cell."""
-        if (quick := _iso(cells)) is not None:
+        if (quick := _year_first(cells)) is not None:
             return quick
         parts = take_apart(cells.unique(maintain_order=True).drop_nulls())
         parts = self._with_year(parts)
@@ -152,20 +153,20 @@ def stray_time(times: pl.Series) -> datetime | None:
     return None
 
 
-def _iso(cells: pl.Series) -> pl.DataFrame | None:
-    """The quick way, for a column that is all in one plain ISO form."""
-    first = cells.drop_nulls().first()
-    if not isinstance(first, str) or len(first) not in _ISO or not re.match(r"\d{4}-", first):
+def _year_first(cells: pl.Series) -> pl.DataFrame | None:
+    """The quick way, for a column that is all in one plain form, such as ISO's."""
+    found = _YEAR_FIRST.fullmatch(str(cells.first(ignore_nulls=True)))
+    if not found:
         return None
-    form = _ISO[len(first)].replace(" ", first[10:11] if first[10:11] == "T" else " ")
+    mark, gap, seconds = found.groups("")
+    form = f"%Y{mark}%m{mark}%d" + f"{gap}%H:%M" * bool(gap) + ":%S" * bool(seconds)
     parsed = pl.first().str.to_datetime(form, time_unit="us", strict=False, cache=False)
-    time = cells.to_frame().lazy().select(parsed).collect().to_series()  # on every core
-    years = time.gather([time.arg_min() or 0, time.arg_max() or 0]).dt.year()
-    if time.null_count() > cells.null_count() or not years.is_between(1800, 2200).all():
+    lazy = cells.to_frame().lazy().select(time=parsed, has_clock=bool(gap), zone=_NO_ZONE)
+    times = lazy.collect()  # on every core
+    if times["time"].null_count() > cells.null_count():
         return None
-    return time.to_frame("time").with_columns(
-        has_clock=len(first) > 10, zone=pl.lit(None, pl.String)
-    )
+    years = times["time"].gather([times["time"].arg_min() or 0, times["time"].arg_max() or 0])
+    return times if all(1800 <= year <= 2200 for year in years.dt.year()) else None
 
 
 def _likely(orders: list[str], read: pl.DataFrame, heading: str) -> list[str]:

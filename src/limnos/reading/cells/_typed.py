@@ -19,10 +19,11 @@ _KEYS = (
     "day",
     "clock",
 )
+_IS_DITTO = pl.first().is_in(CELLS["ditto"])
 
 
 def without_dittos(cells: pl.Series) -> pl.Series:
-    ditto = cells.is_in(CELLS["ditto"])
+    ditto = cells.to_frame().select_seq(_IS_DITTO).to_series()
     return cells.zip_with(~ditto, cells.set(ditto, None).forward_fill()) if ditto.any() else cells
 
 

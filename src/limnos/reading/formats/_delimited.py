@@ -59,10 +59,10 @@ def _grid(data: bytes, start: str, name: str) -> Grid:
         rows = islice(_rows(start, separator), HEAD_ROWS)
         head = [list(map(str.strip, row)) for row in rows]
         longest = _longest(head, data, separator, name)
-        head = [row[:longest] for row in head]
+        lengths, head = list(map(len, head)), [row[:longest] for row in head]
         # One more than any row of the head has, so that a row with too many cells shows.
         cells = _cells(data, separator, max(map(len, head)) + 1)
-        widths = _widths(data, separator, cells.height).clip(upper_bound=longest)
+        widths = _widths(data, separator, cells.height, lengths).clip(upper_bound=longest)
     except csv.Error as error:
         raise LimnosError("reading_error.malformed", Place(name), cause=error) from error
     return Grid(
@@ -79,7 +79,7 @@ def _grid(data: bytes, start: str, name: str) -> Grid:
 
 def _longest(head: list[list[str]], data: bytes, separator: str, name: str) -> int:
     """How many cells of a row are worth keeping: every row is given room for that many."""
-    extents = [max(compress(count(1), row), default=0) for row in head]
+    extents = [len(row) - next(compress(count(), reversed(row)), len(row)) for row in head]
     extent, usual = max(extents), median_low(map(len, head))
     if extent > MAX_COLUMNS:  # The head may end in the middle of this row.
         raise LimnosError("reading_error.too_wide", Place(name), limit=MAX_COLUMNS)
@@ -91,8 +91,10 @@ def _longest(head: list[list[str]], data: bytes, separator: str, name: str) -> i
     return max(extent, min(usual, extent + _SPARE_CELLS)) + 2
 
 
-def _widths(data: bytes, separator: str, height: int) -> pl.Series:
+def _widths(data: bytes, separator: str, height: int, of_head: list[int]) -> pl.Series:
     """Counted only at the end of a long file, which is where people type and downloads stop."""
+    if len(data) <= _HEAD_BYTES and height == len(of_head) < HEAD_ROWS:
+        return pl.Series(of_head, dtype=pl.UInt32)
     end = data if len(data) <= _HEAD_BYTES else data[-_HEAD_BYTES:].partition(b"\n")[2]
     counted = pl.Series(list(map(len, _rows(end.decode(), separator)))[-height:], dtype=pl.UInt32)
     return pl.concat([counted.clear(height - len(counted)), counted])
@@ -123,6 +125,8 @@ def _as_tabbed(rows: Iterable[list[str]]) -> bytes:
 
 def _empty_lines(data: bytes, cells: pl.DataFrame) -> tuple[int, ...]:
     """The rows that are empty lines. A row of bare separators is a sample with no values."""
+    if not all(column.has_nulls() for column in cells.get_columns()[1:]):
+        return ()
     rest = pl.all_horizontal(pl.exclude("0").is_null())
     bare = cells.select(pl.row_index(), "0", rest=rest).filter("rest")
     rows = bare.filter(pl.col("0").str.strip_chars().fill_null("") == "")["index"]

@@ -74,8 +74,10 @@ class Grid:
 
 
 def head_of(cells: pl.DataFrame) -> list[list[str]]:
-    text = pl.all().cast(pl.String).fill_null("").str.strip_chars()
-    return [list(row) for row in cells.head(HEAD_ROWS).select(text).rows()]
+    head = cells.head(HEAD_ROWS)
+    text = pl.concat([column.cast(pl.String) for column in head] or [pl.Series(dtype=pl.String)])
+    flat = text.fill_null("").str.strip_chars().to_list()
+    return [flat[row :: head.height] for row in range(head.height)]
 
 
 def most_cells(filled: int) -> int:

@@ -22,6 +22,8 @@ from limnos.reading.formats._grids import (
     without_midnight,
 )
 
+_MIDNIGHT = " 00:00:00"
+
 
 def from_workbook(data: bytes, name: str) -> list[Grid]:
     import fastexcel
@@ -44,11 +46,18 @@ def from_workbook(data: bytes, name: str) -> list[Grid]:
     grids = []
     for title, sheet in filled.items():
         within(name, sheet.width, MAX_COLUMNS, "columns")
-        typed = sheet.select(pl.all().str.contains(" 00:00:00", literal=True).any()).row(0)
-        dated = map(without_midnight, map(pl.nth, compress(count(), typed)))
-        cells = sheet.with_columns(dated).select(pl.all().replace("", None))
+        cells = _plain(sheet)
         place = f"{name} [{title}]" if len(filled) > 1 else name
         head = head_of(cells)
         simulated = key(SIMULATED_MARK) in key("".join(head[0]))
         grids.append(Grid(place, cells, head, sheet=title * (len(filled) > 1), simulated=simulated))
     return grids
+
+
+def _plain(sheet: pl.DataFrame) -> pl.DataFrame:
+    """Without the clock that typed dates are given, and with no cell of empty text."""
+    cells = pl.concat(sheet.get_columns())
+    if cells.str.contains(_MIDNIGHT, literal=True).any():
+        typed = sheet.select(pl.all().str.contains(_MIDNIGHT, literal=True).any()).row(0)
+        sheet = sheet.with_columns(map(without_midnight, map(pl.nth, compress(count(), typed))))
+    return sheet.select(pl.all().replace("", None)) if (cells == "").any() else sheet
