@@ -3,7 +3,7 @@ from datetime import datetime
 import polars as pl
 
 from limnos.messages import Place
-from limnos.reading import read_incidents, read_samples
+from limnos.reading import read, read_incidents, read_samples
 from tests.coded import refused
 from tests.reading.helpers import write
 
@@ -87,3 +87,15 @@ A,2024-05-01,Microcystin-LR,5,ug/L
 """
     table = read_samples(write(tmp_path, text)).table
     assert table.select("microcystin_lr", "microcystin").rows() == [(1, 7), (5, None)]
+
+
+def test_each_table_gives_the_first_label_that_it_has():
+    frames = [
+        pl.DataFrame({"ph": [7.0], "Origin": ["upstream"], "source": ["mud"]}),
+        pl.DataFrame({"ph": [8.0], "origin": ["sewage"]}),
+    ]
+    for inputs in (frames, read(frames)):
+        assert read_samples(inputs, ["source", "Origin"]).table["label"].to_list() == [
+            "mud",
+            "sewage",
+        ]

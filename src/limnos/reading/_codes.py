@@ -70,6 +70,7 @@ class Remark(StrEnum):
     WORDS = auto()
 
 
+MISSED_SHARES = (Share.UNKNOWN, Share.NOT_CELLS, Share.LOST, Share.REPEATED)
 UNUSABLE = (Reason.OVER_RANGE, Reason.UNREADABLE, Reason.IMPOSSIBLE)
 """A result was written, and it gives no number."""
 

@@ -32,7 +32,7 @@ def read_incidents(
     none. `end` is inclusive, and one written without a clock is the last instant of its day. An
     incident with no end lasts for the day on which it starts.
     """
-    readings, sources = readings_and_sources(inputs, options, None, [])
+    readings, sources = readings_and_sources(inputs, options, (), [])
     if readings or not sources:
         raise LimnosError("reading_error.log_needs_file")
     log = pl.concat(_log(source.grids()[0], source.settings) for source in sources)

@@ -70,7 +70,7 @@ class Settings:
     choices: _Choices
     own: ColumnsFile
     catalogue: Catalogue
-    label: str | None = None
+    labels: tuple[str, ...] = ()
 
     def rule_for(self, heading: str) -> Rule | None:
         """What the user says of a heading, or of a name in a long table."""
@@ -86,7 +86,7 @@ def as_rule(entry: str | Rule) -> Rule:
     return Rule(entry) if isinstance(entry, str) else entry
 
 
-def settle(options: ReadOptions, label: str | None = None) -> Settings:
+def settle(options: ReadOptions, labels: tuple[str, ...] = ()) -> Settings:
     given = {name: value for name, value in options.items() if name not in ("columns", "rulings")}
     try:
         choices = msgspec.convert(given, _Choices, strict=False)
@@ -95,7 +95,7 @@ def settle(options: ReadOptions, label: str | None = None) -> Settings:
     own = _columns_file(options.get("columns") or {})
     units = {name: (unit.equals, unit.unit) for name, unit in own.units.items()}
     catalogue = Catalogue(own.indicators, units) if own.indicators or units else standard()
-    return Settings(choices, own, catalogue, label)
+    return Settings(choices, own, catalogue, labels)
 
 
 def _columns_file(given: str | os.PathLike[str] | Mapping[str, Any]) -> ColumnsFile:

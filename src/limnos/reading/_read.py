@@ -61,7 +61,7 @@ def read(inputs: Inputs, **options: Unpack[ReadOptions]) -> Reading:
     """
     passed_over: list[Message] = []
     rulings = load_rulings(options.get("rulings"))
-    readings, sources = readings_and_sources(inputs, options, None, passed_over)
+    readings, sources = readings_and_sources(inputs, options, (), passed_over)
     if len(readings) == 1 and not (sources or passed_over or rulings):
         return readings[0]
     unread: list[Grid] = []
@@ -130,7 +130,7 @@ def _assembled(
 
 
 def readings_and_sources(
-    inputs: Inputs, options: ReadOptions, label: str | None, passed_over: list[Message]
+    inputs: Inputs, options: ReadOptions, labels: tuple[str, ...], passed_over: list[Message]
 ) -> tuple[list[Reading], list[Source]]:
     """The inputs that have been read, and the files and frames behind the others."""
     given = _as_list(inputs)
@@ -139,7 +139,7 @@ def readings_and_sources(
     numbered = enumerate(given, start=1 if given[1:] else 0)
     others = {n: item for n, item in numbered if not isinstance(item, Reading)}
     readings = [item for item in given if isinstance(item, Reading)]
-    return readings, gather(others, options, label, passed_over)
+    return readings, gather(others, options, labels, passed_over)
 
 
 def _as_list(inputs: Inputs) -> list[Input]:

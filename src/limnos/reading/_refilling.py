@@ -17,8 +17,8 @@ _OUTRANKED = [Reason.DUPLICATE, Reason.OTHER_FORM, Reason.OVERRULED]
 _WAS_RESULT = _REASON.is_null() | (reason_in(*_OUTRANKED) & pl.col("fault").is_null())
 
 
-def refilled(reading: Reading, label: str | None) -> list[Sheet]:
-    """`label` names a column to add to the rows of the sheets that have it."""
+def refilled(reading: Reading, labels: tuple[str, ...]) -> list[Sheet]:
+    """The first column of `labels` that a sheet has is added to its rows."""
     unused = reading.unused.with_columns(pl.col("text", "reason", "fault").cast(pl.Categorical))
     cells = pl.concat([reading.observations, unused], how="diagonal_relaxed")
     several = len({sheet.name for sheet in reading.sheets}) > 1
@@ -29,6 +29,7 @@ def refilled(reading: Reading, label: str | None) -> list[Sheet]:
         own = by_file.get((sheet.name,), cells.clear()) if several else cells
         own = own.filter(_ROW.is_in(sheet.rows["row"].implode()), file=sheet.name)
         placed += own["reason"].null_count()
+        label = next((name for name in labels if sheet.label(name) is not None), None)
         sheets.append(_sheet(sheet, own, idle.filter(file=sheet.name)["row"], label))
     if placed < reading.observations.height:
         raise LimnosError("reading_error.foreign_rows", count=reading.observations.height - placed)

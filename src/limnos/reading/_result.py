@@ -7,9 +7,11 @@ from typing import Any, Self
 
 import polars as pl
 
+from limnos.indicators import Doubt
 from limnos.messages import PYTHON, Message, Voice
 from limnos.observations import for_export
 from limnos.reading._brief import columns_in_brief, headed, in_words, left_out_in_brief
+from limnos.reading._codes import MISSED_SHARES
 from limnos.reading.assemble import Ruling, Sheet
 from limnos.results import Result, Summary
 from limnos.sites import respellings
@@ -96,6 +98,15 @@ class Reading(Result):
     def transposed(self) -> frozenset[str]:
         """The files in which a `row` counts columns."""
         return frozenset(self.tables.filter(layout="transposed")["file"])
+
+    @cached_property
+    def doubted_columns(self) -> pl.DataFrame:
+        """The `columns` that were not understood, less the parts that a total accounts for."""
+        unsure = pl.col("share").is_in(list(map(str, MISSED_SHARES))).any()
+        parts = self.parts.group_by(pl.col("file", "column").cast(pl.String)).agg(unsure=unsure)
+        placed = parts.filter(~pl.col("unsure")).with_columns(remark=pl.lit(str(Doubt.PART)))
+        doubted = self.columns.filter(~pl.col("understood"))
+        return doubted.join(placed, ["file", "column", "remark"], "anti", maintain_order="left")
 
     @cached_property
     def indicators(self) -> pl.DataFrame:

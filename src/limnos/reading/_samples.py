@@ -84,7 +84,7 @@ class Samples:
 
 def read_samples(
     inputs: Inputs,
-    label: str | None = None,
+    label: str | Sequence[str] | None = None,
     known: Mapping[str, str] | None = None,
     **options: Unpack[ReadOptions],
 ) -> Samples:
@@ -93,24 +93,26 @@ def read_samples(
     Parameters
     ----------
     inputs : as for `read`. The samples of any Readings come first.
-    label : the heading of a column to keep as text, such as each sample's class.
+    label : the heading of a column to keep as text, such as each sample's class. Of several
+        headings, each table gives the first that it has.
     known : a model's names and units. A column that it knows by its own name is given as such.
     options : as for `read`. A value that `rulings` overrule is set aside.
     """
     passed_over: list[Message] = []
     rulings = load_rulings(options.get("rulings"))
-    readings, sources = readings_and_sources(inputs, options, label, passed_over)
+    labels = (label,) if isinstance(label, str) else tuple(label or ())
+    readings, sources = readings_and_sources(inputs, options, labels, passed_over)
     tables = read_tables(sources, passed_over, alone=not readings)
     table_of = {sheet_of(table): table for table in tables}
     if readings or rulings or is_known_otherwise(list(table_of), known or {}):
         reading = as_known(reading_of(readings, tables, (), rulings), known or {})
-        found, notes = refilled(reading, label), notes_on_samples(reading.messages)
+        found, notes = refilled(reading, labels), notes_on_samples(reading.messages)
         if not readings:
             found = [replace(s, tags=own.tags) for s, own in zip(found, table_of, strict=True)]
-        sheets = _wanted(found, label, passed_over)
+        sheets = _wanted(found, labels, passed_over)
         notes += [Message("reading.passed_over", files=passed_over)] * bool(passed_over)
         return _of_sheets(sheets, notes, simulated=reading.simulated)
-    sheets = _wanted(list(table_of), label, passed_over)
+    sheets = _wanted(list(table_of), labels, passed_over)
     tables = [table_of[sheet] for sheet in sheets]
     notes = notes_on(tables, _faults(tables), passed_over)
     simulated = any(table.layout.body.simulated for table in tables)
@@ -122,12 +124,14 @@ def notes_on_samples(messages: Iterable[Message]) -> list[Message]:
     return [message for message in messages if message.code not in _NOT_OF_SAMPLES]
 
 
-def _wanted(sheets: list[Sheet], label: str | None, passed_over: list[Message]) -> list[Sheet]:
+def _wanted(
+    sheets: list[Sheet], labels: tuple[str, ...], passed_over: list[Message]
+) -> list[Sheet]:
     """Those that hold samples, with the label if one is asked for."""
     first = Place(sheets[0].name)
     sheets = _without_copies(sheets, passed_over)
-    if label is not None:
-        sheets = _labelled(sheets, label, passed_over)
+    if labels:
+        sheets = _labelled(sheets, labels[0], passed_over)
     if sheets := [s for s in sheets if any(map(name_of, s.measures)) and s.rows.height]:
         return sheets
     raise LimnosError("reading_error.no_samples", first)

@@ -7,7 +7,7 @@ import polars as pl
 from limnos.indicators import FOUR_GENERA, INDICATORS, Taxon, speaks_of, taxon_of
 from limnos.messages import Message, Place
 from limnos.observations import SCHEMA
-from limnos.reading._codes import Share
+from limnos.reading._codes import MISSED_SHARES, Share
 from limnos.reading.assemble._parts import CYANOBACTERIA
 from limnos.reading.assemble._shares import FOUND, GROUP, SHARE
 from limnos.reading.assemble._stacking import stacked
@@ -79,7 +79,7 @@ def notes_on_parts(tables: Sequence[Table], parts: pl.DataFrame) -> Iterator[Mes
     found = found.filter(
         (SHARE != Share.LOST) | (SHARE == Share.ADDED).any().over("file", "sample")
     )
-    for share in (Share.UNKNOWN, Share.NOT_CELLS, Share.LOST, Share.REPEATED):
+    for share in MISSED_SHARES:
         if (left := found.filter(share == SHARE)).height:
             place = Place(*left.select("file", "row", "column").row(0))
             yield Message(f"taxa.left_out.{share}", place, names=_names(left))

@@ -63,13 +63,16 @@ class Source:
 
 
 def gather(
-    inputs: Mapping[int, Any], options: ReadOptions, label: str | None, passed_over: list[Message]
+    inputs: Mapping[int, Any],
+    options: ReadOptions,
+    labels: tuple[str, ...],
+    passed_over: list[Message],
 ) -> list[Source]:
     """Each file and frame once, with a folder's files in order of name.
 
     `inputs` are keyed by their place among all that were given, or by 0 for one alone.
     """
-    settings = settle(options, label)
+    settings = settle(options, labels)
     paths = {n: _found_at(Path(p)) for n, p in inputs.items() if isinstance(p, str | os.PathLike)}
     found = [entry for listing in paths.values() for entry in listing]
     names = short_names({entry.path: entry.depth for entry in reversed(found)})
@@ -83,7 +86,7 @@ def gather(
                 source = Source(names[path], path, settings, known_as, named, depth > 1)
                 sources.setdefault(path.resolve(), source)
         elif isinstance(given, Upload):
-            own = settle(options | given.options, label) if given.options else settings
+            own = settle(options | given.options, labels) if given.options else settings
             name, named = PurePath(given.name), isinstance(given.content, bytes)
             if not named and (fault := why_no_data(name)):
                 passed_over.append(Message(fault, Place(given.name)))

@@ -194,7 +194,7 @@ def _continues(row: Row, header: Row, settings: Settings) -> bool:
     cells = [
         cell
         for cell, above in zip(row, header, strict=False)
-        if cell and role_of(above)[0] not in free and key(above) != key(settings.label or "-")
+        if cell and role_of(above)[0] not in free and key(above) not in map(key, settings.labels)
     ]
     named = any(kind_of(cell, settings) == "indicator" for cell in cells)
     merged = not row[0] and not all(map(is_marker, cells))

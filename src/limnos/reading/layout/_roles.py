@@ -106,11 +106,11 @@ def _rule(heading: Heading, exports: list[Export], settings: Settings) -> Rule |
 
 
 def _label(columns: list[Column], settings: Settings) -> Column | None:
-    if settings.label is None:
-        return None
-    exact = [column for column in columns if column.heading.text == settings.label]
-    alike = [c for c in columns if key(settings.label) in map(key, (c.name, *c.heading.names))]
-    label = next(iter(exact + alike), None)
+    found: list[Column] = []
+    for name in settings.labels:
+        found += [column for column in columns if column.heading.text == name]
+        found += [c for c in columns if key(name) in map(key, (c.name, *c.heading.names))]
+    label = next(iter(found), None)
     if label and key(label.name) != "site":
         label.role = LABEL
     return label
