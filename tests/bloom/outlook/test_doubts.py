@@ -274,6 +274,10 @@ HARMLESS = {
     "a spiked blank": [lab(CALM, "Lab blank spike,2022-01-31,5000")],
     "more chlorophyll, but little": [lab(f"{CALM},30", more=",chlorophyll_a", usual=",2")],
     "chlorophyll that stays high": [lab(f"{CALM},150", more=",chlorophyll_a", usual=",90")],
+    "chlorophyll as high as last spring": [
+        lab(f"{CALM},150", more=",chlorophyll_a", usual=",5"),
+        "site,date,chlorophyll_a\nDam,2021-04-12,200\n",
+    ],
     "no alert": [lab(f"{CALM},Normal", **ALERT)],
     "an alert that is lifted": [lab(f"{CALM},Caution lifted", **ALERT)],
     "an alert long past": [lab(f"{CALM},Normal", more=",alert", usual=",Warning")],

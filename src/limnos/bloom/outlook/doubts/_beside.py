@@ -60,6 +60,17 @@ def _pigmented(leapt: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     trained = {each.indicator: each.highest for each in model.inputs}
     record = INDICATOR.replace_strict(trained, default=0, return_dtype=pl.Float64)
     cells = leapt.filter(dense, record < VALUE, level=0)
+    if cells.is_empty():
+        return candidates(cells, "pigment_beside")
+    past = evidence.in_order(INDICATOR.is_in(cells["indicator"].implode())).filter(
+        REASON.is_null(), DATE < evidence.stale_before
+    )
+    cells = cells.join(
+        past.group_by("site", "indicator").agg(ever=VALUE.max()),
+        on=["site", "indicator"],
+        how="left",
+        maintain_order="left",
+    ).filter(pl.col("ever").fill_null(0) < VALUE)
     once = cells.unique(["site", "indicator"], keep="first", maintain_order=True)
     return candidates(once, "pigment_beside", value=None)
 
