@@ -7,6 +7,7 @@ from limnos.bloom.outlook import ASSOCIATION, gap_messages
 from limnos.messages import Voice
 from limnos.report.drawing import Chart
 from limnos.report.pages import _backtest, _site_charts
+from limnos.report.pages._gauge import Gauge
 from limnos.report.pages._page import Page, page_of
 from limnos.report.pages._sites import shared_values
 
@@ -48,7 +49,7 @@ def _charts(
     forecast: Forecast, names: list[str], fans: pl.DataFrame, say: Voice
 ) -> dict[str, Chart]:
     history = _site_charts.last_seasons(forecast.history.filter(pl.col("site").is_in(names)))
-    gauge = _site_charts.Gauge.spanning(forecast, history, fans, say)
+    gauge = Gauge.spanning(forecast, history, fans, say)
     charts: dict[str, Chart] = {}
     for name in names:
         own = history.filter(site=name)
