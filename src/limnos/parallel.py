@@ -5,9 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeVar
 
-import joblib
-from threadpoolctl import threadpool_limits
-
 from limnos.errors import LimnosError
 from limnos.progress import track
 
@@ -32,6 +29,9 @@ def spread(
     prefer : threads start at once, and suit work that is mostly inside NumPy or scikit-learn's
         trees. Processes take a second or two to start, and suit many small fits.
     """
+    import joblib  # which a forecast or an identification need not wait for
+    from threadpoolctl import threadpool_limits
+
     backend, _ = joblib.parallel.get_active_backend(prefer=prefer)
     streamed = "generator" if backend.supports_return_generator else "list"
     # Ctrl-C is for this process, which stops its workers. Each would print a traceback.
@@ -53,6 +53,8 @@ def cluster(scheduler: str | None) -> Iterator[None]:
     if scheduler is None:
         yield
         return
+    import joblib
+
     try:
         from distributed import Client
     except ImportError:

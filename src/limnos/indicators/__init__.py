@@ -15,8 +15,8 @@ from limnos.indicators._parts import (
     toxin_of,
     unit_of_part,
 )
-from limnos.indicators._text import BRACKETS, fold, key, packaged, rewrite, slug, words
-from limnos.indicators._units import WORDING, Units, split_basis, unit_key
+from limnos.indicators._text import BRACKETS, WORDING, fold, key, packaged, rewrite, slug, words
+from limnos.indicators._units import Units, split_basis, unit_key
 
 __all__ = [
     "BRACKETS",

@@ -9,8 +9,8 @@ from functools import cache, lru_cache
 from limnos.indicators._entries import INDICATORS, Indicator
 from limnos.indicators._names import Names, misspelt, plain, unwrapped, wraps
 from limnos.indicators._parts import taxon_of, toxin_of
-from limnos.indicators._text import BRACKETS, fold, key, rewrite, slug
-from limnos.indicators._units import WORDING, Units, split_basis, unit_key
+from limnos.indicators._text import BRACKETS, WORDING, fold, key, rewrite, slug
+from limnos.indicators._units import Units, split_basis, unit_key
 
 
 class Doubt(StrEnum):
@@ -57,6 +57,7 @@ class Catalogue:
         self.units = Units(units)
         self._own = (indicators, units)
         self.identify = lru_cache(maxsize=4096)(self._identify)
+        self.own_names = lru_cache(maxsize=4096)(self._own_names)
         self.names = Names([*indicators.items(), *INDICATORS.items()])
 
     def __reduce__(self) -> tuple[type["Catalogue"], tuple[object, ...]]:
@@ -66,7 +67,7 @@ class Catalogue:
         self, heading: str, unit: str = "", *, usual_unit: str = "", outdoors: bool = False
     ) -> Meaning:
         """What a heading means. `unit` is given beside it, and `usual_unit` in a title."""
-        text, unit = plain(heading), rewrite(fold(unit), WORDING["headings"]).strip()
+        text, unit = plain(heading), rewrite(fold(unit), "headings").strip()
         found = self._named(text, unit, usual_unit, outdoors)
         if isinstance(found, Meaning):
             return found
@@ -126,7 +127,7 @@ class Catalogue:
             name = f"{name}_other"
         return Meaning(name, self.units.spelling(unit), self.units.spelling(unit), doubt=doubt)
 
-    def own_names(self, heading: str, unit: str = "") -> dict[str, str]:
+    def _own_names(self, heading: str, unit: str = "") -> dict[str, str]:
         """Each name that a column has where a catalogue lacks it or its unit, with its unit."""
         name, stated = self._name_and_unit(heading, unit)
         whole = slug(plain(heading, spelt_out=False))

@@ -7,8 +7,7 @@ from itertools import accumulate, combinations
 
 from limnos.indicators._entries import Indicator
 from limnos.indicators._parts import TOXINS
-from limnos.indicators._text import fold, rewrite, words
-from limnos.indicators._units import WORDING
+from limnos.indicators._text import WORDING, fold, rewrite, words
 
 _USGS_CODE = re.compile(r"(?:\d+_|p|x_)?(\d{5})(?:[_ ](\d{5}))?")
 _DROPPABLE = ("filler", "counting", "unfiltered", "filtered")
@@ -76,7 +75,7 @@ class Names:
 
 def plain(heading: str, *, spelt_out: bool = True) -> str:
     """A heading folded, without serial numbers, and with a USGS code spelt out."""
-    text = rewrite(fold(heading), WORDING["headings"]).strip()
+    text = rewrite(fold(heading), "headings").strip()
     if code := _USGS_CODE.fullmatch(text):
         statistic = WORDING["statistics"].get(code[2], code[2] or "")
         name = spelt_out and WORDING["codes"].get(code[1])
@@ -86,7 +85,7 @@ def plain(heading: str, *, spelt_out: bool = True) -> str:
 
 def unwrapped(text: str) -> str:
     """A plain heading without the words for how it was measured, which leave it what it is."""
-    text = rewrite(text, WORDING["short_forms"])
+    text = rewrite(text, "short_forms")
     # A citation runs to the end, unless something in it changes the meaning.
     text = _WRAPPING["citation"].sub(lambda m: m[0] * wraps(m[0], "changes"), text)
     for kind in ("method", "sensor"):

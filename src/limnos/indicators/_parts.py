@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from limnos.indicators._text import BRACKETS, fold, packaged, rewrite, words
-from limnos.indicators._units import WORDING, Units
+from limnos.indicators._units import Units
 
 _PARTS = packaged(__package__, "parts.toml")
 _GENERA = {name: group for group, names in _PARTS["genera"].items() for name in words(names)}
@@ -87,7 +87,7 @@ def speaks_of(name: str, kind: str) -> bool:
 
 def _spaced(name: str) -> str:
     text = " ".join(words(re.sub(r"(?<=[a-z]{2})(?=[A-Z](?:[a-z]|\b))", " ", name)))
-    return " ".join(rewrite(text, WORDING["counted_units"]).split())
+    return " ".join(rewrite(text, "counted_units").split())
 
 
 def unit_of_part(heading: str, units: Units) -> str:

@@ -3,7 +3,6 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from importlib.resources import files
 from typing import Any
@@ -14,6 +13,9 @@ BRACKETS = re.compile(r"[(\[{]((?:[^()\[\]{}]|\([^()]*\))*)[)\]}]")
 def packaged(package: str, name: str) -> dict[str, Any]:
     """A TOML file that ships with Limnos."""
     return tomllib.loads(files(package).joinpath(name).read_text(encoding="utf-8"))
+
+
+WORDING = packaged("limnos.indicators", "wording.toml")
 
 
 @lru_cache(maxsize=8192)
@@ -40,7 +42,9 @@ def slug(text: str) -> str:
     return "_".join(words(text.replace("%", " percent ")))
 
 
-def rewrite(text: str, rules: Iterable[Sequence[str]]) -> str:
-    for pattern, replacement in rules:
+@lru_cache(maxsize=8192)
+def rewrite(text: str, rules: str) -> str:
+    """Text after each replacement in the list that wording.toml has under the name `rules`."""
+    for pattern, replacement in WORDING[rules]:
         text = re.sub(pattern, replacement, text)
     return text

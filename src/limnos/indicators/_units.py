@@ -4,9 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from limnos.indicators._text import BRACKETS, fold, key, packaged, rewrite
-
-WORDING = packaged(__package__, "wording.toml")
+from limnos.indicators._text import BRACKETS, WORDING, fold, key, packaged, rewrite
 
 _COMPOUND = r"(no3|no2|nh4|nh3|po4|o2|caco3|sio2|n|p|c)(?:[ -]?([np]))?"
 _BASES = [
@@ -29,7 +27,7 @@ def split_basis(text: str) -> tuple[str, str]:
 @lru_cache(maxsize=4096)
 def unit_key(unit: str) -> str:
     """What every spelling of one unit has in common."""
-    return key(rewrite(split_basis(fold(unit))[0], WORDING["units"]))
+    return key(rewrite(split_basis(fold(unit))[0], "units"))
 
 
 class Units:

@@ -5,6 +5,7 @@ What the catalogue learns later is renamed and converted, which a model must not
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import polars as pl
 
@@ -94,14 +95,19 @@ def names_of(measure: Measure) -> dict[str, str]:
 
 
 def _returns(sheets: Sequence[Sheet], units: Mapping[str, str]) -> Iterator[_Return]:
+    @cache
+    def known_at(place: str) -> tuple[dict[str, str], dict[str, str]]:
+        known = {name.removeprefix(place): unit for name, unit in units.items()}
+        return known, _own(known)
+
     for sheet in sheets if _own(units) else ():
         for measure in sheet.measures:
             # Source work puts a column's place before its name.
             place, read = f"{slug(measure.site)}_", measure.meaning
-            known = {name.removeprefix(place): unit for name, unit in units.items()}
+            known, own = known_at(place)
             if read.doubt and known.get(read.indicator) == read.unit:
                 continue
-            if found := _match(names_of(measure), _own(known)):
+            if found := _match(names_of(measure), own):
                 name, size = found
                 scale = size / read.scale
                 yield _Return(

@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 import polars as pl
 
-from limnos.indicators import BRACKETS, WORDING, fold, key, packaged, rewrite, standard, words
+from limnos.indicators import BRACKETS, fold, key, packaged, rewrite, standard, words
 from limnos.reading._options import Rule, as_rule
 
 VOCABULARY = packaged(__package__, "vocabulary.toml")
@@ -84,7 +84,7 @@ def exports_with(headings: Iterable[str], cells: Callable[[str], list[str]]) -> 
 
 def tidied(heading: str) -> str:
     """A heading folded, and without a sensor's serial number."""
-    return rewrite(fold(heading), WORDING["headings"])
+    return rewrite(fold(heading), "headings")
 
 
 @lru_cache(maxsize=4096)
