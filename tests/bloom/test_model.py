@@ -48,7 +48,7 @@ def test_it_says_when_persistence_is_as_good():
     values = np.tile([10, 5000], 40)
     values[[60, 70]] = 5000
     model = train(counts(values), horizons=[7])
-    assert not model.skill.beats_persistence
+    assert (model.skill.scores["skill_low"][0] or 0) <= 0
     assert model.verdict() in model.messages
     assert model.verdict() in forecast(model, counts(values)).messages
 

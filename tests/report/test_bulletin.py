@@ -247,6 +247,14 @@ def test_the_backtest_report_sets_each_score_beside_the_baselines():
         assert row[8] == f"{scores['skill']:z.2f}"
     assert all(page.texts.count(name) == 2 for name in names.values())  # in the chart and the table
     assert_valid_charts(result)
+    assert "also Warning by microcystin from 10 µg/L" in page.text
+    call, rule = page.between("The warn call", "By horizon, beside the baselines"), result.warn_rule
+    for heading, share, count in [
+        ("Rises caught", rule.hit_rate, rule.onsets),
+        ("False alarms", rule.false_alarm_rate, rule.quiet),
+        ("False alarms by the calendar", rule.calendar.false_alarm_rate, rule.quiet),
+    ]:
+        assert call[call.index(heading) + 1] == f"{share:.0%} of {count:,}"
 
 
 def test_the_seasons_forecasts_stand_beside_what_came(model):

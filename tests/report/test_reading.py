@@ -22,3 +22,10 @@ def test_a_table_without_dates_has_a_report_without_charts():
     reading = limnos.read(pl.DataFrame({"site": ["A", "B"], "ph": [7.0, 8.0]}))
     assert limnos.report.charts(reading) == {}
     assert "no dates" in Seen(limnos.report.html(reading)).texts
+
+
+def test_only_the_congeners_that_a_total_lacks_are_to_be_checked():
+    given = {"site": "A", "date": "2024-05-01", "MC-LR": "4", "MC-RR": "3"}
+    assert "Check" not in Seen(limnos.report.html(limnos.read(pl.DataFrame(given)))).text
+    two = pl.DataFrame([given, given | {"date": "2024-05-08", "MC-RR": "broken vial"}])
+    assert limnos.read(two).doubted_columns["column"].to_list() == ["MC-RR"]

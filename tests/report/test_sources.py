@@ -7,6 +7,7 @@ import pytest
 from limnos import demo, report, source
 from limnos.demo._pollution import INDICATORS
 from limnos.messages import day
+from limnos.report._words import share
 from limnos.report.drawing import _plots as plots
 from tests.report.looking import AWKWARD, Seen, assert_valid_charts
 
@@ -112,9 +113,10 @@ def test_a_model_shows_its_fingerprints_and_scores(model):
     page = seen(model)
     assert {"conductivity (µS/cm, log scale)", "pH", "plain random forest"} <= set(page.texts)
     assert set(model.fingerprints["rule"]) <= set(page.texts)
-    assert (
-        page.texts[page.texts.index("this model") + 1] == f"{model.validation.scores['f1'][0]:.2f}"
-    )
+    top = page.between("Mean F1", "Short list")
+    for name, row in (("this model", 0), ("plain random forest", 1)):
+        f1, accuracy = model.validation.scores.select("f1", "accuracy").row(row)
+        assert top[top.index(name) + 1 :][:2] == [f"{f1:.2f}", share(accuracy)]
 
 
 def test_a_timeline_joins_neighbours_and_keeps_a_lone_sample():

@@ -2,6 +2,7 @@ import pytest
 
 from limnos.bloom.data import Scheme
 from limnos.bloom.data._scheme_files import default_scheme, load_scheme
+from limnos.messages import PYTHON
 from tests.coded import refused
 
 
@@ -119,3 +120,14 @@ def test_a_faulty_plan_is_refused(tmp_path, text, complaint):
     (path := tmp_path / "plan.toml").write_text(f'based_on = "korea"\n{text}')
     with refused(complaint):
         load_scheme(path)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "ending"),
+    [
+        ("korea", "2 samples in a row); also Warning by microcystin from 10 µg/L"),
+        ("who-2003", "Moderate from 100000, in cells/mL)"),
+    ],
+)
+def test_a_scheme_is_described_with_every_criterion(scheme, ending):
+    assert PYTHON(load_scheme(scheme).describe("cells/mL")).endswith(ending)

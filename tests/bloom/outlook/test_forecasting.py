@@ -328,7 +328,7 @@ def test_a_southern_summer_is_one_season():
     south = list(waters.lake(["Dam"], 190, peak=20))
     model = train(south, horizons=[7])
     result = forecast(model, south)
-    assert model.skill.beats_persistence
+    assert model.skill.scores["skill_low"][0] > 0
     assert model.skill.by_year["year"][0] == "2020/21"
     new_year = result.history.filter(
         pl.col("date").is_between(date(2020, 12, 28), date(2021, 1, 4))

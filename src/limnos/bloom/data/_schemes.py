@@ -136,13 +136,11 @@ class Scheme:
             for each in self.criteria
             if each.level == number
         ]
-        code = f"scheme.starts.{self.starts}"
-        return Message(
-            "scheme.ways",
-            ways=[
-                Message(code, quantity=name, start=f"{at:,.12g}", unit=of) for name, at, of in ways
-            ],
-        )
+        return Message("scheme.ways", ways=[self._way(*way) for way in ways])
+
+    def _way(self, quantity: str, threshold: float, unit: str) -> Message:
+        start = f"{threshold:,.12g}"
+        return Message(f"scheme.starts.{self.starts}", quantity=quantity, start=start, unit=unit)
 
     def reached(self, levels: ArrayLike) -> NDArray[np.bool_]:
         """Whether each of these levels reaches each threshold, as (rows, thresholds)."""
@@ -152,7 +150,7 @@ class Scheme:
         return pl.Series(self.levels).gather(np.asarray(levels))
 
     def describe(self, unit: str) -> Message:
-        """The levels and the rule, for thresholds in this `unit`."""
+        """The levels, the rule and any other criteria, for thresholds in this `unit`."""
         starts = zip(self.levels[1:], map(plain_decimal, self.thresholds), strict=True)
         levels = [
             name
@@ -162,7 +160,16 @@ class Scheme:
         ]
         rule = "in_a_row" if self.samples_in_a_row > 1 else "at_once"
         code = f"bloom_summary.scheme.{rule}{'_in_unit' if unit else ''}"
-        return Message(code, name=self.name, levels=levels, unit=unit, run=self.samples_in_a_row)
+        own = Message(code, name=self.name, levels=levels, unit=unit, run=self.samples_in_a_row)
+        others = [
+            Message(
+                "scheme.criterion",
+                level=self.levels[each.level],
+                way=self._way(each.quantity, each.threshold, unit_of(each.quantity)),
+            )
+            for each in self.criteria
+        ]
+        return Message("scheme.with_criteria", scheme=own, criteria=others) if others else own
 
 
 def likely_level(chances: NDArray[np.float64]) -> NDArray[np.intp]:

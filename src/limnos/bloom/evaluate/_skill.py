@@ -81,11 +81,6 @@ class Skill:
         """At the first horizon: the whole of its interval is above the best of them."""
         return bool((self.scores["skill_low"][0] or 0) > self.best_baseline[1])
 
-    @property
-    def beats_persistence(self) -> bool:
-        """At the first horizon, by more than chance."""
-        return bool((self.scores["skill_low"][0] or 0) > 0)
-
 
 def _scores(checked: Checked, scheme: Scheme, false_alarms: float, by: str | None) -> pl.DataFrame:
     rows = checked.rows

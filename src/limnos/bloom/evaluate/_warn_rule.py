@@ -63,10 +63,14 @@ class WarnRule(Rates):
     calendar: Rates
     higher: tuple["WarnRule", ...] = ()
 
+    @property
+    def months(self) -> list[date]:
+        """A day in each month of the `season`, to word it by."""
+        return [date(2001, month, 1) for month in self.season]
+
     def describe(self) -> Message:
         """When it warns, and how that went in the past."""
-        months = [date(2001, month, 1) for month in self.season]
-        values = vars(self) | {"months": months}
+        values = vars(self) | {"months": self.months}
         parts = [
             _said(
                 "seasonal" if chance(self.season_cutoff) != chance(self.cutoff) else "plain", values

@@ -23,7 +23,7 @@ def page(reading: Reading, say: Voice) -> Page:
             "sites": _coverage(timed, "site", sites, say),
             "indicators": _coverage(timed, "indicator", indicators, say),
         }
-    doubts = reading.columns.filter(~pl.col("understood")).with_columns(in_words("remark", say))
+    doubts = reading.doubted_columns.with_columns(in_words("remark", say))
     values = {
         "doubts": dict(
             doubts.group_by("remark", maintain_order=True)
