@@ -1,5 +1,6 @@
 import polars as pl
 
+import limnos
 from tests.source.waters import typical, waters
 
 
@@ -25,3 +26,14 @@ def test_train_then_identify_with_events_and_reports(limnos_command, tmp_path, m
     refused = limnos_command("source", "identify", "m", "untimed.csv", "--events", "e.csv")
     assert (refused.status, refused.out) == (1, "")
     assert "untimed.csv: events need a column of dates or times" in refused.err
+
+
+def test_files_that_head_their_classes_differently_are_both_learnt_from(limnos_command, tmp_path):
+    known, model = waters(20), tmp_path / "m"
+    known[::2].write_csv(tmp_path / "a.csv")
+    known[1::2].rename({"source": "Origin"}).write_csv(tmp_path / "b.csv")
+    train = "source", "train", tmp_path / "a.csv", tmp_path / "b.csv", "--out", model
+    run = limnos_command(*train, "--label", "source", "--method", "both-svm")
+    assert "give --label again" in " ".join((run.out + run.err).split())
+    limnos_command(*train, "--label", "source", "--label", "Origin", "--method", "both-svm")
+    assert limnos.load(model).samples == len(known)

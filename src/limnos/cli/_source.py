@@ -16,7 +16,7 @@ def train(
     /,
     *,
     out: Path,
-    label: str | None = None,
+    label: Annotated[list[str] | None, Parameter(negative=())] = None,
     incidents: Path | None = None,
     normal: str | None = None,
     method: Method = "blend",
@@ -32,7 +32,7 @@ def train(
     out
         The model file to write.
     label
-        The column that holds each sample's class.
+        The column that holds each sample's class. Repeat it where files head that differently.
     incidents
         In place of a label, a log of site, start, end and source.
     normal

@@ -1,7 +1,7 @@
 """Training a source model, with its validation."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from operator import call
 from typing import Any, Unpack, get_args
@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from limnos.errors import LimnosError, Question
 from limnos.messages import Message
 from limnos.parallel import spread
-from limnos.reading import Inputs, ReadOptions, read_incidents, read_samples
+from limnos.reading import Inputs, ReadOptions, Samples, read_incidents, read_samples
 from limnos.source._cautions import ENOUGH_OF_A_CLASS, cautions, limit_notes
 from limnos.source._trained import SourceModel
 from limnos.source.data import (
@@ -46,7 +46,7 @@ LARGEST_SEED = 2**32 - 1
 def train(
     inputs: Inputs,
     *,
-    label: str | None = None,
+    label: str | Sequence[str] | None = None,
     incidents: "Inputs | None" = None,
     normal: str | None = None,
     method: Method = "blend",
@@ -58,7 +58,8 @@ def train(
     Parameters
     ----------
     inputs : files, folders, or polars or pandas frames, with a row for each sample.
-    label : the column that holds each sample's class.
+    label : the column that holds each sample's class. Where files head it differently, a list:
+        each file gives the first of these headings that it has.
     incidents : in place of `label`, a log of site, start, end and source. Every sample outside
         its incidents is `normal`.
     normal : the class that raises no event. By default the one called "normal", if there is one.
@@ -67,17 +68,19 @@ def train(
         order of their rows and columns.
     options : what the files leave unsaid, as for `limnos.read`.
     """
-    if (label is None) == (incidents is None):
+    headings = [label] if isinstance(label, str) else list(label or ())
+    if bool(headings) == (incidents is not None):
         raise Question("source.no_labels", option="label")
     if method not in get_args(Method):
         raise LimnosError("source.no_such_method", method=method, methods=get_args(Method))
     if not 0 <= seed <= LARGEST_SEED:
         raise LimnosError("source.bad_seed", most=LARGEST_SEED)
-    samples = with_one_name_a_site(in_one_order(read_samples(inputs, label=label, **options)))
+    samples = with_one_name_a_site(in_one_order(read_samples(inputs, label=headings, **options)))
     notes = list(samples.messages)
     if incidents is None:
         given = samples.table["label"]
-        where = Message("source.where.column", files=samples.name, column=label)
+        where = Message("source.where.column", files=samples.name, column=headings[0])
+        notes += _unlabelled(samples)
     else:
         log = read_incidents(incidents, **options)
         given, log_notes = labels_from_log(samples.table, log, normal or NORMAL)
@@ -126,6 +129,13 @@ def train(
         messages=(*notes, *cautions(known, len(rows), validation)),
         simulated=samples.simulated,
     )
+
+
+def _unlabelled(samples: Samples) -> list[Message]:
+    """A file that lacks the label may only head it otherwise."""
+    passed = (m.values["files"] for m in samples.messages if m.code == "reading.passed_over")
+    lacking = [m for files in passed for m in files if m.code == "reading.passed.no_label"]
+    return [Message("source.training.other_heading")] * bool(lacking)
 
 
 def _fit(
