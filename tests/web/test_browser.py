@@ -182,3 +182,33 @@ def test_behind_a_proxy_a_link_is_followed_through_sign_in_on_a_phone(page, trai
         expect(page.get_by_label("Access token")).to_be_visible()
         page.goto(link)
         expect(page.get_by_label("Access token")).to_be_visible()
+
+
+def test_a_second_tab_follows_the_first_and_a_refused_form_keeps_its_answers(
+    page, trained, tmp_path
+):
+    site = weir()[1]["site"][0]
+    (tmp_path / "now.csv").write_text(
+        f"site,date,cyanobacteria,Probe 7\n{site},{date.today()},45200,1\n"
+    )
+    with running(trained[0]) as (_, address), page.context.browser.new_page() as other:
+        project = f"{address}/projects/{trained[1]}"
+        other.goto(f"{project}/result")
+        expect(other.locator("#advice .act")).to_have_count(0)
+        page.goto(f"{project}/result")
+        choose(page, "Choose files", tmp_path / "now.csv")
+        expect(page.locator("#advice .act")).to_be_visible()
+        other.evaluate("dispatchEvent(new Event('focus'))")  # A headless tab never loses it.
+        expect(other.locator("#advice .act")).to_be_visible(timeout=20_000)
+
+        page.goto(f"{project}/files")
+        column = page.get_by_role("group", name="Probe 7")
+        column.get_by_label("It holds").select_option("conductivity")
+        column.get_by_label("In the unit").fill("mS")
+        page.get_by_role("button", name="Save these answers").click()
+        expect(page.get_by_role("alert")).to_contain_text('"mS"')
+        page.wait_for_load_state()
+        page.get_by_role("link", name="Go back").click()
+        expect(column.get_by_label("In the unit")).to_have_value("mS")
+        expect(column.get_by_label("It holds")).to_have_value("conductivity")
+        expect(column).to_be_in_viewport()

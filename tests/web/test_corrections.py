@@ -5,7 +5,7 @@ import re
 import polars as pl
 import pytest
 
-from tests.web.driving import csv, latest, week, weir
+from tests.web.driving import csv, labelled, latest, week, weir
 
 SITE, OTHER = weir()[1]["site"]
 
@@ -109,6 +109,7 @@ def test_a_copy_in_which_a_date_was_mended_is_asked_about(bloom, answer, decides
         rows = [f"{SITE},2025-08-{day},{n}" for day, n in [("04", 5), (mistyped, 10), (18, 45_200)]]
         return "\n".join(["site,date,cyanobacteria", *rows]).encode()
 
+    bloom.add({"lab.csv": sheet(21).rpartition(b"\n")[0]})  # last week's, with the slip in it
     assert latest(bloom.add({"lab.csv": sheet(21)})) == 10
     assert f"that of {SITE} on 21 Aug 2025" in bloom.add({"lab.csv": sheet(11)}).text("result")
     assert bloom.answer(answer).project.task is None
@@ -126,3 +127,17 @@ def test_a_mended_sample_to_identify_is_not_counted_beside_the_old(source):
 
     source.add({"lab.csv": sheet(2.7)}, pile="samples").add({"lab.csv": sheet(7.2)}, pile="samples")
     assert len(source.answer("yes").table()) == 3
+
+
+@pytest.mark.parametrize(("answer", "samples"), [("yes", 21), ("no", 35)])
+def test_an_undated_log_that_grew_and_was_saved_by_excel_is_asked_about(source, answer, samples):
+    log = labelled().select("site", "ph", "conductivity", "turbidity")
+    for rows in (7, 14):
+        source.add({"log.csv": csv(log.head(rows))}, pile="samples")
+    resaved = csv(log.head(21), include_bom=True, line_terminator="\r\n")
+    assert "14 of its 21" in source.add({"log.csv": resaved}, pile="samples").text("result")
+    assert len(source.answer(answer).table()) == samples
+    assert len(source.add({"log.csv": csv(log.tail(5))}, pile="samples").table()) == samples + 5
+    # A file that was replaced is asked about again when it is brought back.
+    source.post(f"/files/{source.project.files[2].id}/use")
+    assert ("would count twice" in source.text("result")) == (answer == "yes")

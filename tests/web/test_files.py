@@ -157,3 +157,26 @@ def test_a_microcystin_file_preselects_a_scheme_for_microcystin(client):
     page = Visit(client).add({"a.csv": b"date,microcystin\n2024-05-01,1\n"}).get("/model").text
     (chosen,) = re.findall(r'name="scheme" value="([^"]*)" checked', page)
     assert built_in_schemes()[chosen].quantity == "microcystin"
+
+
+def test_samples_with_no_site_or_date_are_counted_as_they_are_identified(source):
+    lines = ["A,2024-05-01,7,300", ",2024-05-02,7.2,310", "B,,7.3,320", ",2024-05-03,71,330"]
+    lines += ["A,2024-05-01,7,300", ",2024-05-04,,"]
+    text = "\n".join(["site,date,ph,conductivity", *lines])
+    source.add({"new.csv": text.encode()}, pile="samples")
+    assert source.table()["measured"].to_list() == [2, 2, 2, 1, 2, 0]
+    account = source.text("reading-report/samples")
+    for shown in (source.text("files"), account):
+        assert "Sites 2: A and B" in shown
+        assert "7 = 5 used + 2 left out Observations 9" in shown  # the header and the empty row
+        assert "missing" not in shown
+    assert "new.csv 5 ph 71" in account
+
+
+def test_congeners_that_were_summed_are_not_asked_about(client):
+    text = b"site,date,MC-LR,MC-RR,Fizz\nA,2024-05-01,4,3,1\n"
+    visit = Visit(client).add({"toxins.csv": text})
+    assert "did not recognise 1 column" in visit.text("files")
+    assert "Check 1 column: name not in the catalogue. Fizz." in visit.text(
+        "reading-report/training"
+    )

@@ -146,7 +146,7 @@ def test_a_model_trained_elsewhere_is_used_if_it_is_whole_and_for_this_job(bloom
     other = Visit(bloom.client).add({"samples.csv": csv(weir()[0])})
     assert other.post("/model", {"file": ("a.limnos", model)}).table().equals(bloom.table())
     assert other.start("/model", {"file": ("a.limnos", model[:-99])}).status_code == 422
-    assert "a.csv is damaged, or is not" in other.start("/model", {"file": ("a.csv", b"a")}).text
+    assert "a.csv is not a model file" in other.start("/model", {"file": ("a.csv", b"a")}).text
     assert other.get("/download/model").content == model
     assert source.start("/model", {"file": ("a.limnos", model)}).status_code == 409
 
@@ -182,6 +182,13 @@ def test_a_download_and_a_what_if_are_of_the_day_that_is_shown(bloom):
         table = pl.read_csv(saved.content)
         assert "2025-06-24" < table["issued"].max() <= "2025-07-01"
     assert table["what_if_median"].null_count() == 0
+
+
+def test_a_what_if_on_old_data_is_of_the_latest_sample_and_has_figures(bloom):
+    asked = {"indicator": "water_temperature", "how": "-{}", "amount": 1, "today": date.today()}
+    shown = bloom.get("/what-if", **asked)
+    assert shown.url.params["today"] == str(weir()[0]["date"].max())
+    assert "cells/mL, against" in shown.text
 
 
 def test_the_example_speaks_as_of_today_once_it_has_a_file_of_the_users(bloom):

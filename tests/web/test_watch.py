@@ -146,3 +146,15 @@ def test_the_example_shows_a_named_spill_that_is_called_simulated(client):
 
 def test_a_time_with_a_zone_is_taken(watch):
     assert posted(watch, now="2025-08-04T12:00:00Z", since="2025-08-01T00:00+09:00").is_success
+
+
+def test_a_file_of_limits_fills_the_form_in_the_forms_units(watch):
+    text = '\ufeffph = { min = 6.5 }\r\n"conductivity (mS/cm)" = { max = 0.25 }\r\n'
+    watch.post("/limits", {"file": ("ours.toml", text.encode())})
+    assert watch.project.settings.own_limits == {"ph": {"min": 6.5}, "conductivity": {"max": 250}}
+    assert 'value="250"' in watch.get("/model").text
+    assert events(watch).filter(kind="limit", indicators="conductivity")["limit"][0] == 250
+    for wrong in (b"ph,min\n6,5", b"\xff\xfe", b"", b"phh = { min = 6 }", b"ph = { low = 6 }"):
+        refusal = watch.start("/limits", {"file": ("wrong.toml", wrong)})
+        assert (refusal.status_code, "wrong.toml" in text_of(refusal)) == (422, True)
+    assert set(watch.project.settings.own_limits) == {"ph", "conductivity"}

@@ -1,5 +1,6 @@
 """From samples to labelled arrays."""
 
+from limnos.source.data._account import as_samples
 from limnos.source.data._bounds import Evidence, undetected, with_over_range
 from limnos.source.data._examples import Examples, examples
 from limnos.source.data._labels import NORMAL, labels_from_log, normal_class, one_spelling
@@ -16,6 +17,7 @@ __all__ = [
     "Flags",
     "Limits",
     "Measurements",
+    "as_samples",
     "examples",
     "in_one_order",
     "labels_from_log",

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Query
-from fastapi.responses import FileResponse, HTMLResponse, Response
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
 import limnos
 from limnos.bloom import Forecast
@@ -18,7 +18,7 @@ from limnos.results import Result
 from limnos.web._context import Context, InContext
 from limnos.web._guard import REPORT_HEADERS
 from limnos.web.store import NotFound, Outcome, Pile, Project
-from limnos.web.work import result_again
+from limnos.web.work import account, result_again
 
 router = APIRouter(prefix="/projects/{project_id}")
 
@@ -34,7 +34,8 @@ def report(context: InContext, project_id: str) -> Response:
 
 @router.get("/reading-report/{pile}")
 def reading_report(context: InContext, project_id: str, pile: Pile) -> Response:
-    return _report(context, context.work.readings.of(context.workspace.project(project_id), pile))
+    project = context.workspace.project(project_id)
+    return _report(context, account(project, pile, context.work.readings.of(project, pile)))
 
 
 @router.get("/model-report")
@@ -45,6 +46,7 @@ def model_report(context: InContext, project_id: str) -> Response:
 @router.get("/what-if")
 def what_if(
     context: InContext,
+    request: Request,
     project_id: str,
     indicator: str,
     amount: Annotated[float, Query(ge=0, allow_inf_nan=False)],
@@ -54,8 +56,14 @@ def what_if(
     download: Download = None,
 ) -> Response:
     """The bulletin with one input changed. It is never kept, so it cannot pass for the real one."""
-    change = {indicator: how.format(f"{amount:f}")}
-    return _bulletin(context, project_id, site, today, download, what_if=change)
+    project, change = context.workspace.project(project_id, "bloom"), how.format(f"{amount:f}")
+    result = _forecast(context, project, site, today, what_if={indicator: change})
+    latest = max(result.sites["issued"], default=result.today)
+    if result.last_day is None and latest < result.today:  # Too old to have figures on that day.
+        asked = request.url.include_query_params(today=latest)
+        return RedirectResponse(f"{asked.path}?{asked.query}", 303)
+    page = partial(limnos.report.html, voice=context.say)
+    return _shown(result, page, download, project.name, site, "what if")
 
 
 @router.get("/closer")
@@ -63,7 +71,10 @@ def closer(
     context: InContext, project_id: str, today: date, site: str = "", download: Download = None
 ) -> Response:
     """The bulletin of an earlier day, or of one site: it charts only the worst by itself."""
-    return _bulletin(context, project_id, site, today, download)
+    project = context.workspace.project(project_id, "bloom")
+    result = _forecast(context, project, site, today)
+    page = partial(limnos.report.html, voice=context.say)
+    return _shown(result, page, download, project.name, site, "bulletin")
 
 
 @router.get("/notice")
@@ -105,19 +116,11 @@ def download(
     return _stored(context, project, stored, name)
 
 
-def _bulletin(
-    context: Context,
-    project_id: str,
-    site: str,
-    today: date | None,
-    download: Download,
-    **asked: Any,
-) -> Response:
-    project = context.workspace.project(project_id, "bloom")
+def _forecast(
+    context: Context, project: Project, site: str, today: date | None, **asked: Any
+) -> Forecast:
     day = today or project.settings.today
-    result = context.work.forecast(project, sites=[site] if site else [], today=day, **asked)
-    page = partial(limnos.report.html, voice=context.say)
-    return _shown(result, page, download, project.name, site, "what if" if asked else "bulletin")
+    return context.work.forecast(project, sites=[site] if site else [], today=day, **asked)
 
 
 def _shown(

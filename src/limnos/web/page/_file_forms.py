@@ -22,6 +22,7 @@ class FileAnswers(BaseModel, str_strip_whitespace=True, str_max_length=200):
     year: str = ""
     encoding: str = ""
     site: str = ""
+    own_label: str = ""
 
 
 @router.post("/files")

@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat
 
 from limnos.bloom import built_in_schemes
 from limnos.errors import LimnosError
+from limnos.messages import Place
 from limnos.web._context import InContext
 from limnos.web.page._forms import Text, back_to
 from limnos.web.store import Conflict, NotFound, Trained
@@ -25,6 +26,10 @@ class Training(BaseModel):
     thresholds: Annotated[list[FiniteFloat], FILLED_IN] = []
     horizons: Annotated[list[Annotated[int, Field(ge=1, le=10_000)]], FILLED_IN] = []
     label: str = ""
+    # What the form held when it was drawn, which may be before another tab trained a model.
+    had_target: str = ""
+    had_scheme: str = ""
+    had_thresholds: list[FiniteFloat] = []
 
 
 @router.post("/train")
@@ -36,12 +41,12 @@ def train(context: InContext, project_id: str, chosen: Annotated[Training, Form(
         raise LimnosError("web.no_scheme")
     with context.tasks.changing(project_id) as project:
         settings = project.settings
-        if chosen.scheme and chosen.scheme != settings.scheme:
+        if chosen.scheme and chosen.scheme != chosen.had_scheme:
             # What the form still holds from last time must not outrank what was just chosen.
-            chosen.thresholds = (
-                [] if chosen.thresholds == settings.thresholds else chosen.thresholds
-            )
-            chosen.target = "" if chosen.target == settings.target else chosen.target
+            if chosen.thresholds == chosen.had_thresholds:
+                chosen.thresholds = []
+            if chosen.target == chosen.had_target:
+                chosen.target = ""
         settings.target, settings.label = chosen.target or None, chosen.label or None
         settings.scheme = None if chosen.thresholds else chosen.scheme or None
         settings.thresholds, settings.horizons = chosen.thresholds, chosen.horizons
@@ -52,8 +57,13 @@ def train(context: InContext, project_id: str, chosen: Annotated[Training, Form(
 @router.post("/model")
 def use_model(context: InContext, project_id: str, file: UploadFile) -> Response:
     with context.tasks.changing(project_id) as project:
-        stored = context.workspace.keep(project, file.file.read())
-        context.work.load(project, stored, file.filename or "")
+        stored, name = context.workspace.keep(project, file.file.read()), file.filename or ""
+        try:
+            context.work.load(project, stored, name)
+        except LimnosError as error:
+            if error.message.code == "modelfile.damaged" and not name.endswith(".limnos"):
+                raise LimnosError("web.not_a_model", Place(name)) from error
+            raise
         put_in_use(context.work, project, Trained(stored, datetime.now()))
     return back_to(project)
 

@@ -1,24 +1,26 @@
 """The pages. None of them changes anything."""
 
+import hashlib
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-import polars as pl
 from fastapi import APIRouter, Request
-from fastapi.responses import RedirectResponse, Response
+from fastapi.responses import PlainTextResponse, RedirectResponse, Response
 
 from limnos import watching
 from limnos.bloom import built_in_schemes
 from limnos.bloom.data import DEFAULT_SCHEME
 from limnos.bloom.evaluate import FALSE_ALARMS
 from limnos.errors import LimnosError
-from limnos.reading import Difference, Reading, notes_on_samples
+from limnos.reading import Difference, Reading
 from limnos.web import work
 from limnos.web._context import Context, InContext, templates
 from limnos.web._guard import SIGN_IN
 from limnos.web.page import _reference
+from limnos.web.page._columns import column_rows
 from limnos.web.page._forms import QUESTIONS, choices, roles
-from limnos.web.store import Pile, Project, rows_of
+from limnos.web.store import Project
 
 router = APIRouter()
 
@@ -26,7 +28,14 @@ router = APIRouter()
 @router.get("/")
 def home(context: InContext) -> Response:
     states = [context.tasks.state(project.id) for project in context.workspace.projects]
-    return context.page("home.html", states=states, today=date.today())
+    return context.page("home.html", states=states, today=date.today(), edition=_edition(states))
+
+
+@router.get("/edition", response_class=PlainTextResponse)
+def edition(context: InContext, project: str = "") -> str:
+    """An open page asks, to learn that its advice is no longer the latest."""
+    ids = [project] if project else [each.id for each in context.workspace.projects]
+    return _edition([context.tasks.state(each) for each in ids])
 
 
 @router.get(SIGN_IN)
@@ -72,9 +81,8 @@ def files_page(context: InContext, project_id: str) -> Response:
     return context.page(
         "files.html",
         **values,
-        as_samples=notes_on_samples,
-        readings=readings,
-        columns=_columns(project, readings),
+        readings={pile: work.account(project, pile, read) for pile, read in readings.items()},
+        columns=column_rows(project, readings),
     )
 
 
@@ -100,15 +108,20 @@ def model_page(context: InContext, project_id: str) -> Response:
         ],
         score=project.model and work.score(context.work, project, project.model),
         schemes=built_in_schemes(),
+        settings=work.choices_in_force(project, values["model"]),
         usual_scheme=_usual_scheme(readings.get("training")),
     )
 
 
 @router.get("/projects/{project_id}/result")
 def result_page(context: InContext, project_id: str) -> Response:
-    _, values = _view(context, project_id)
+    project, values = _view(context, project_id)
     return context.page(
-        "result.html", **values, today=date.today(), usual_false_alarms=FALSE_ALARMS
+        "result.html",
+        **values,
+        today=date.today(),
+        usual_false_alarms=FALSE_ALARMS,
+        edition=_edition([(project, values["run"])]),
     )
 
 
@@ -119,6 +132,12 @@ def progress(context: InContext, project_id: str) -> dict[str, Any]:
         return {}
     what, done, total = run.step
     return {"what": context.say(what), "done": done, "total": total}
+
+
+def _edition(states: Sequence[tuple[Project, object]]) -> str:
+    """It changes with any result or task, and overnight."""
+    shown = [(p.outcome and p.outcome.report, p.task, run is None) for p, run in states]
+    return hashlib.sha256(repr((date.today(), shown)).encode()).hexdigest()[:16]
 
 
 def _view(context: Context, project_id: str) -> tuple[Project, dict[str, Any]]:
@@ -166,19 +185,3 @@ def _sites(context: Context, project: Project) -> list[str]:
     target = settings.target or built_in_schemes()[settings.scheme or DEFAULT_SCHEME].quantity
     observations = context.work.readings.of(project, "training").observations
     return sorted(observations.filter(indicator=target)["site"].unique())
-
-
-def _columns(project: Project, readings: dict[Pile, Reading]) -> list[dict[str, Any]]:
-    """Each heading once for each pile and each way in which it was read, with its files."""
-    return [
-        column | {"answered": _is_answered(project, column["column"], column["id"])}
-        for reading in readings.values()
-        for column in rows_of(project, reading.columns)
-        .group_by(reading.columns.drop("file").columns, maintain_order=True)
-        .agg(pl.col("file", "id").unique(maintain_order=True))
-        .to_dicts()
-    ]
-
-
-def _is_answered(project: Project, heading: str, files: list[str]) -> bool:
-    return any(each.is_about(heading) and set(files) & set(each.files) for each in project.columns)

@@ -1,15 +1,17 @@
 """The forms of a watch: its tolerance and limits, and the model that names its changes."""
 
 import math
+import tomllib
 from typing import Annotated
 
 import msgspec
-from fastapi import APIRouter, Form
+from fastapi import APIRouter, Form, UploadFile
 from fastapi.responses import Response
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat
 
 from limnos.errors import LimnosError
-from limnos.watching import FALSE_ALARMS, built_in_limits
+from limnos.messages import Message, Place
+from limnos.watching import FALSE_ALARMS, Limit, built_in_limits, load_limits
 from limnos.web._context import InContext
 from limnos.web.page._forms import back_to
 
@@ -32,23 +34,39 @@ def tune_watch(
     context: InContext, project_id: str, chosen: Annotated[Watching, Form()]
 ) -> Response:
     context.workspace.project(project_id, "watch")
-    classes = built_in_limits()
-    if chosen.limits not in ("", *classes):
+    if chosen.limits not in ("", *built_in_limits()):
         raise LimnosError("web.no_limits")
     own = {}
     for name, *figures in zip(chosen.indicator, chosen.lowest, chosen.highest, strict=False):
         ends = {end: n for end, n in zip(("min", "max"), figures, strict=True) if n is not None}
-        of_class = classes.get(chosen.limits, {}).get(name)
-        both = (msgspec.structs.asdict(of_class) if of_class else {}) | ends
-        if both.get("min", -math.inf) > both.get("max", math.inf):
-            raise LimnosError("web.limits_crossed", indicator=name)
         if ends:
             own[name] = ends
+    _refuse_crossed(own, chosen.limits)
     with context.tasks.changing(project_id) as project:
         settings = project.settings
         settings.false_alarms = round(chosen.false_alarms / 100, 6)
         settings.limits, settings.own_limits = chosen.limits or None, own
     return back_to(project)
+
+
+@router.post("/limits")
+def use_limits(context: InContext, project_id: str, file: UploadFile) -> Response:
+    """The figures of a TOML file take the place of the user's own, and the file is not kept."""
+    asked, place = context.workspace.project(project_id, "watch"), Place(file.filename or "")
+    reading = context.work.readings.readable(asked).get("samples")
+    measured = reading.indicators["indicator"].to_list() if reading else []
+    try:
+        limits = load_limits(tomllib.loads(file.file.read().decode("utf-8-sig")), measured)
+    except LimnosError as error:
+        raise LimnosError(error.message.code, place, **error.message.values) from error
+    except ValueError as error:
+        raise LimnosError("reading_error.not_toml", place, cause=error) from error
+    own = {name: _ends(limit) for name, limit in limits.items()}
+    _refuse_crossed(own, asked.settings.limits or "")
+    with context.tasks.changing(project_id) as project:
+        project.settings.own_limits = own
+        project.notices.append(Message("web.notice.limits_taken", place, indicators=list(own)))
+    return back_to(project, "/model")
 
 
 @router.post("/drop-model")
@@ -57,3 +75,15 @@ def drop_model(context: InContext, project_id: str) -> Response:
     with context.tasks.changing(project_id) as project:
         project.model, project.earlier_models = None, []  # It was an upload, so the user has it.
     return back_to(project, "/model")
+
+
+def _ends(limit: Limit) -> dict[str, float]:
+    return {end: n for end, n in msgspec.structs.asdict(limit).items() if math.isfinite(n)}
+
+
+def _refuse_crossed(own: dict[str, dict[str, float]], grade: str) -> None:
+    of_class = {name: _ends(limit) for name, limit in built_in_limits().get(grade, {}).items()}
+    for name, ends in own.items():
+        both = of_class.get(name, {}) | ends
+        if both.get("min", -math.inf) > both.get("max", math.inf):
+            raise LimnosError("web.limits_crossed", indicator=name)

@@ -31,6 +31,7 @@ function send(form, files) {
   const size = files.reduce((sum, file) => sum + file.size, 0);
   const limit = Number(document.body.dataset.maxBytes);
   form.reset();
+  inHand = files.length > 0 && size <= limit;
   if (!files.length) {
     status.textContent = say("noFile");
   } else if (size > limit) {
@@ -71,25 +72,61 @@ each("[data-progress]", async (panel) => {
   }
 });
 
-// The list of projects shows a result once it is there, unless a name is being typed.
-each("[data-until-done]", (mark) => {
-  const timer = setInterval(async () => {
-    const { what } = await (await fetch(mark.dataset.untilDone)).json();
+// A reload would drop files that are being chosen or sent, or a form that is on its way.
+let inHand = false;
+addEventListener("click", ({ target }) => (inHand ||= target.type === "file"));
+addEventListener("drop", ({ target }) => (inHand ||= Boolean(target.closest("[data-upload]"))));
+addEventListener("submit", ({ target, defaultPrevented }) => (inHand ||= target.method === "post" && !defaultPrevented));
+addEventListener("cancel", () => (inHand = false));
+
+// Advice must not outlive the day, or a change from another tab.
+each("[data-edition]", ({ dataset }) => {
+  const check = async () => {
+    if (document.hidden) return;
+    const latest = await fetch(`/edition?project=${dataset.project ?? ""}`).then((answer) => answer.text(), () => dataset.edition);
     const typing = [...document.querySelectorAll("[name=name]")].some((field) => field.value);
-    if (what || typing) return;
-    clearInterval(timer);
-    location.reload();
-  }, 1000);
+    if (latest !== dataset.edition && !typing && !inHand) location.reload();
+  };
+  setInterval(check, document.querySelector("[data-working]") ? 1000 : 30_000);
+  for (const name of ["focus", "visibilitychange"]) addEventListener(name, check);
 });
+
+// A form that was refused is filled in again, once the user is back at it.
+const typedIn = (form) => [...form.elements].filter((field) => !["hidden", "file"].includes(field.type));
+const formsFor = (action) => [...document.forms].filter((form) => form.getAttribute("action") === action);
+function refill({ action, number, values }) {
+  const form = formsFor(action)[number];
+  if (!form || typedIn(form).length !== values.length) return;
+  typedIn(form).forEach((field, n) => {
+    if (field.name !== values[n].name) return;
+    if (field.type !== "radio") field.value = values[n].value;
+    else if (field.value === values[n].value) field.checked = values[n].checked;
+  });
+  for (const fold of [form.closest("details"), ...form.querySelectorAll("details")]) if (fold) fold.open = true;
+  return form;
+}
 
 // After a form, go to what it brought up, or else back to the section that it was in.
 addEventListener("submit", ({ target }) => {
-  if (target.method === "post") sessionStorage.from = `${location.pathname}#${target.closest("section[id]")?.id ?? ""}`;
+  if (target.method !== "post") return;
+  const fields = target.querySelector("[type=password]") ? [] : typedIn(target);
+  sessionStorage.sent = JSON.stringify({
+    path: location.pathname,
+    section: target.closest("section[id]")?.id,
+    action: target.getAttribute("action"),
+    number: formsFor(target.getAttribute("action")).indexOf(target),
+    values: fields.map(({ name, value, checked }) => ({ name, value, checked })),
+  });
 });
-if (sessionStorage.from && !document.querySelector("[data-progress]")) {
-  const [path, id] = sessionStorage.from.split("#");
-  delete sessionStorage.from;
-  const place = document.querySelector(".question, [role=alert], [data-news]") ?? (path === location.pathname && document.getElementById(id));
+if (sessionStorage.sent && !document.querySelector("[data-progress]")) {
+  const sent = JSON.parse(sessionStorage.sent);
+  if (document.querySelector("[data-back]")) sessionStorage.sent = JSON.stringify({ ...sent, refused: true });
+  else delete sessionStorage.sent;
+  const back = sent.path === location.pathname;
+  const place =
+    (back && sent.refused && refill(sent)) ||
+    document.querySelector(".question, [role=alert], [data-news]") ||
+    (back && document.getElementById(sent.section));
   if (place) {
     place.tabIndex = -1;
     place.focus();

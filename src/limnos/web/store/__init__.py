@@ -1,6 +1,7 @@
 """The workspace: what is remembered, and how it is kept on disk."""
 
 from limnos.web.store._records import (
+    OWN_LABEL,
     Advice,
     ColumnAnswer,
     File,
@@ -11,12 +12,14 @@ from limnos.web.store._records import (
     Pile,
     Problem,
     Project,
+    Settings,
     Trained,
 )
 from limnos.web.store._uploads import columns_option, file_named, rows_of, upload_of
 from limnos.web.store._workspace import Conflict, NotFound, Workspace
 
 __all__ = [
+    "OWN_LABEL",
     "Advice",
     "ColumnAnswer",
     "Conflict",
@@ -29,6 +32,7 @@ __all__ = [
     "Pile",
     "Problem",
     "Project",
+    "Settings",
     "Trained",
     "Workspace",
     "columns_option",

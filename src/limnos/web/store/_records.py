@@ -13,6 +13,7 @@ from limnos.messages import Message
 from limnos.reading import Ruling
 
 FORMAT = 2
+OWN_LABEL = "own_label"  # the answer that gives a file's own heading for its sources
 
 Job = Literal["bloom", "source", "watch"]
 # A watch has its stations' files as "samples", and any dischargers' as "training".
@@ -30,7 +31,7 @@ class File(Struct, kw_only=True):
     added: datetime
     in_use: bool = True
     continued_by: list[str] = []  # the ids of the files that begin with the whole of this one
-    answers: dict[str, str] = {}  # date_order, decimal, year, encoding, site
+    answers: dict[str, str] = {}  # date_order, decimal, year, encoding, site, own_label
     ruled_on: bool = False  # the user has seen where its values differ from another file's
     replaces_none: bool = False  # the user has said so, though it looks like a corrected copy
 

@@ -7,7 +7,7 @@ from typing import Any, cast
 import polars as pl
 
 from limnos.reading import ReadOptions, Upload
-from limnos.web.store._records import ColumnAnswer, File, Project
+from limnos.web.store._records import OWN_LABEL, ColumnAnswer, File, Project
 
 
 def upload_of(project: Project, file: File, path: Path) -> Upload:
@@ -20,6 +20,7 @@ def upload_of(project: Project, file: File, path: Path) -> Upload:
         if file.id in answer.unasked and not any(own.is_about(answer.heading) for own in given)
     ]
     options: dict[str, Any] = dict.fromkeys(ReadOptions.__annotations__) | file.answers
+    options.pop(OWN_LABEL, None)
     options["columns"] = columns_option([*presumed, *given], options.pop("site", ""))
     return Upload(file.name, path, cast(ReadOptions, options))
 

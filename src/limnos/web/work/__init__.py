@@ -10,10 +10,10 @@ from limnos.web.work._corrections import (
     stamp,
 )
 from limnos.web.work._files import add_file, file_of
-from limnos.web.work._models import put_in_use, score
+from limnos.web.work._models import choices_in_force, put_in_use, score
 from limnos.web.work._outcomes import advice_of, result_again
 from limnos.web.work._posted import Posted
-from limnos.web.work._readings import Readings
+from limnos.web.work._readings import Readings, account
 from limnos.web.work._tasks import Tasks
 from limnos.web.work._work import Work
 
@@ -24,9 +24,11 @@ __all__ = [
     "Readings",
     "Tasks",
     "Work",
+    "account",
     "add_file",
     "advice_of",
     "answer",
+    "choices_in_force",
     "drop_orphans",
     "file_of",
     "open_differences",

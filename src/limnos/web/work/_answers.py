@@ -33,8 +33,7 @@ def answer(project: Project, question: Problem, answers: list[str]) -> None:
         case "same_column":
             _confirm(project, question, holds=first == "yes")
         case "replaces" if first == "yes":
-            for file in project.files:
-                file.in_use &= file.name not in question.message.values["files"]
+            _set_aside(project, question.message.values["files"])
         case "replaces":
             file_of(project, question.file).replaces_none = True
         case "target":
@@ -46,6 +45,15 @@ def answer(project: Project, question: Problem, answers: list[str]) -> None:
             project.settings.as_before = False
         case _:
             _tell_of_file(project, question, first)
+
+
+def _set_aside(project: Project, names: list[str]) -> None:
+    """With the shorter files that they stood for, which would otherwise come back into use."""
+    used = {file.id for file in project.in_use("training") + project.in_use("samples")}
+    replaced = {file.id for file in project.files if file.name in names}
+    for file in project.files:
+        holders = {file.id, *file.continued_by}
+        file.in_use &= not holders & replaced or bool(holders & (used - replaced))
 
 
 def _give_role(project: Project, question: Problem, heading: str) -> None:

@@ -1,10 +1,12 @@
-"""A corrected copy of a file, in which rows were deleted or moved, leaves no value to compare."""
+"""Copies of a file that the reader cannot tell: with rows deleted or moved, or with no dates."""
+
+from itertools import combinations
 
 import polars as pl
 
 from limnos.errors import Question
 from limnos.messages import Place
-from limnos.reading import Reading
+from limnos.reading import Reading, read_samples
 from limnos.web.store import File, Pile, Project, rows_of
 from limnos.web.work._files import is_alike
 
@@ -32,6 +34,41 @@ def ask_of_copies(reading: Reading, project: Project, pile: Pile) -> None:
                 site=site,
                 day=time,
             )
+
+
+def ask_of_repeats(reading: Reading, project: Project, pile: Pile) -> None:
+    """With no dates, a log that has grown and was saved afresh would pass for more samples."""
+    used = project.in_use(pile)
+    if len(used) < 2 or not reading.observations["time"].has_nulls():
+        return
+    undated = _undated(reading, project)
+    sizes = dict(undated.group_by("id").len().rows())
+    shared = undated.join(undated.select("values", old="id").unique(), on="values")
+    repeats = {(new, old): count for new, old, count in shared.group_by("id", "old").len().rows()}
+    for old, new in combinations(used, 2):
+        count = repeats.get((new.id, old.id), 0)
+        is_copy = count and 2 * count >= min(sizes[new.id], sizes[old.id])
+        if is_copy and not new.replaces_none and is_alike(new.name, old):
+            raise Question(
+                "web.ask.repeats",
+                Place(new.name),
+                option="replaces",
+                choices=["yes", "no"],
+                files=[old.name],
+                repeats=count,
+                samples=sizes[new.id],
+                theirs=sizes[old.id],
+            )
+
+
+def _undated(reading: Reading, project: Project) -> pl.DataFrame:
+    """The file's `id` and a digest of the `values`, for each sample with no time."""
+    samples = read_samples(reading)
+    values = samples.table.select(samples.indicators).hash_rows()
+    table = samples.origins.select("file", values=values)
+    if "time" in samples.table:
+        table = table.filter(samples.table["time"].is_null())
+    return rows_of(project, table)
 
 
 def _lacking(reading: Reading, project: Project, new: File, older: list[File]) -> pl.DataFrame:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from limnos.errors import LimnosError, Question
+from limnos.errors import Question
 from limnos.messages import Message, Place
 from limnos.reading import Reading
 from limnos.web.store import ColumnAnswer, Project, rows_of
@@ -54,15 +54,6 @@ def ask_of_columns(reading: Reading, project: Project) -> None:
                 subject=heading,
                 meaning=_meaning(answer),
             )
-
-
-def refuse_unlabelled(reading: Reading, project: Project, label: str | None) -> None:
-    """Training would pass over a file that heads its sources otherwise, and learn from the rest."""
-    headings = rows_of(project, reading.columns).select("id", "column").rows()
-    labelled = {file for file, heading in headings if ColumnAnswer(label or "").is_about(heading)}
-    for file, _ in headings:
-        if labelled and file not in labelled:
-            raise LimnosError("web.no_label", Place(file_of(project, file).name), label=label)
 
 
 def presumed(project: Project, file_id: str, heading: str) -> ColumnAnswer | None:

@@ -3,14 +3,16 @@
 from datetime import datetime
 from typing import Any, cast
 
+from msgspec.structs import replace
+
 import limnos
-from limnos.bloom import BloomModel
+from limnos.bloom import BloomModel, built_in_schemes
 from limnos.errors import LimnosError
 from limnos.messages import Message
 from limnos.models import Model
 from limnos.source import SourceModel
-from limnos.web.store import Conflict, Project, Trained
-from limnos.web.work._doubts import refuse_unlabelled
+from limnos.web.store import Conflict, Project, Settings, Trained
+from limnos.web.work._labels import label_headings
 from limnos.web.work._work import Work, chosen_in
 
 EARLIER_MODELS = 5
@@ -24,8 +26,8 @@ def train(work: Work, project: Project) -> Trained:
         reading = work.settled(project, "training")
         model = limnos.bloom.train(reading, **chosen_in(project, "drivers"), **chosen)
     else:
-        refuse_unlabelled(work.readings.plain(project, "training"), project, chosen["label"])
-        model = limnos.source.train(work.uploads(project, "training"), **chosen)
+        label = label_headings(work.readings.plain(project, "training"), project, chosen["label"])
+        model = limnos.source.train(work.uploads(project, "training"), label=label)
     path = work.workspace.fresh_path(project, ".limnos")
     model.save(path)
     learnt = {file.id: project.how_read(file) for file in project.in_use("training")}
@@ -68,6 +70,22 @@ def score(work: Work, project: Project, trained: Trained) -> Message:
     # Limnos's own row comes before the baselines'.
     is_scored = len(scores) and scores[0] is not None
     return Message(code, score=scores[0]) if is_scored else Message("web.score.none")
+
+
+def choices_in_force(project: Project, model: Model | None) -> Settings:
+    """What the training form shows: the model's own task, and not choices that were dropped."""
+    settings = project.settings
+    if not (model and project.model) or project.task == "train":
+        return settings
+    if isinstance(model, SourceModel):
+        return replace(settings, label=project.model.label or settings.label)
+    own, built_in = model.scheme, built_in_schemes().get(model.scheme.name)
+    if built_in and built_in.going_by(own.quantity).thresholds == own.thresholds:
+        target = None if model.target == built_in.quantity else model.target
+        settings = replace(settings, scheme=own.name, target=target, thresholds=[])
+    else:
+        settings = replace(settings, scheme=None, target=model.target, thresholds=[*own.thresholds])
+    return replace(settings, horizons=[*model.horizons] if settings.horizons else [])
 
 
 def _task(work: Work, project: Project) -> dict[str, Any]:

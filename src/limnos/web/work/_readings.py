@@ -5,6 +5,7 @@ from typing import get_args
 import limnos
 from limnos.errors import LimnosError
 from limnos.reading import Reading, Upload
+from limnos.source.data import as_samples
 from limnos.web.store import Conflict, File, Pile, Project, Workspace, upload_of
 
 
@@ -50,3 +51,9 @@ class Readings:
         self._ruled.pop(project_id, None)
         for pile in get_args(Pile):
             self._plain.pop((project_id, pile), None)
+
+
+def account(project: Project, pile: Pile, reading: Reading) -> Reading:
+    """A pile's reading as the project's job takes it, to show what is used and left out."""
+    is_record = project.job != "source" and pile == project.answered_pile
+    return reading if is_record else as_samples(reading)

@@ -20,7 +20,7 @@ from limnos.web.store import (
     Workspace,
     columns_option,
 )
-from limnos.web.work._copies import ask_of_copies
+from limnos.web.work._copies import ask_of_copies, ask_of_repeats
 from limnos.web.work._corrections import ask_of_differences
 from limnos.web.work._doubts import ask_of_columns, ask_of_site
 from limnos.web.work._posted import Expected, Posted, read_posted, shared_answers
@@ -111,7 +111,7 @@ class Work:
 
     def uploads(self, project: Project, pile: Pile) -> list[Any]:
         """Samples are read row by row, with their labels, and so not from the reading."""
-        self.settled(project, pile)
+        ask_of_repeats(self.settled(project, pile), project, pile)
         return self.readings.uploads(project, project.in_use(pile))
 
 
