@@ -32,6 +32,12 @@ def week(model, *texts, **options):
     return forecast(model, files, today=TODAY, **options)
 
 
+def across(counts, last=""):
+    """The same weeks, with the samples across. `last` heads one more column."""
+    days = ",".join(row.split(",")[1] for row in (*WEEKS, CALM))
+    return f"site{',Dam' * 5}\ndate,{days}{last}\ncyanobacteria,{counts}\nph{',7.1' * 5}\n"
+
+
 DEPTH = {"more": ",depth", "usual": ",0.5"}
 LAYER = {"more": ",layer", "usual": ",surface"}
 ALERT = {"more": ",Alert level", "usual": ",Normal"}
@@ -56,6 +62,22 @@ SLIPS = {
         "45,200",
         lab("Dam,2022-01-31,45,200", more=",turbidity,ph", usual=",3.5,7.1"),
     ),
+    "split before whole numbers": (
+        "misread.split",
+        "45,200",
+        lab("Dam,2022-01-31,45,200", more=",conductivity", usual=",305"),
+    ),
+    "split into noughts": (
+        "misread.split",
+        "45,000",
+        lab("Dam,2022-01-31,45,000", more=",turbidity", usual=",3"),
+    ),
+    "split, and the rest moved along": (
+        "misread.split",
+        "45,200",
+        lab("Dam,2022-01-31,45,200,7.2", more=",ph,turbidity", usual=",7.1,3"),
+    ),
+    "split across": ("misread.split", "45,200", across("12,15,9,11,45,200")),
     "point": ("misread.thousands", "45.200", lab("Dam,2022-01-31,45.200")),
     "title": ("misread.title", "45", "Algae x1000\n" + lab("Dam,2022-01-31,45", weeks=[])),
     "over a low limit": ("bound", ">50", lab("Dam,2022-01-31,>50")),
@@ -269,6 +291,12 @@ HARMLESS = {
     "a low toxin": [lab(f"{CALM},0.3", more=",microcystin", usual=",0.1")],
     "a toxin long past": [lab(CALM), "site,date,microcystin\nDam,2021-12-20,45\n"],
     "a calm sonde": [lab(CALM), SONDE + "Dam,2022-02-01,0.1\nDam,2022-02-02,1.3\n"],
+    "fresher water": [lab(f"{CALM},200,7.2", more=",conductivity,ph", usual=",305,7.1")],
+    "a steady neighbour": [lab(f"{CALM},280", more=",conductivity", usual=",305")],
+    "a slipped thermometer": [lab(f"{CALM},255,7.1", more=",water_temperature,ph", usual=",25,7")],
+    "hundreds across": [across("12,15,9,11,130")],
+    "a mean across": [across("120,150,190,110,13,117", last=",mean")],
+    "a storm": [lab(f"{CALM},120", more=",turbidity", usual=",9.5")],
     "a flood": [lab(f"{CALM},4520", more=",turbidity", usual=",3.1")],
     "a slightly dirty blank": [lab(CALM, "Field blank,2022-01-31,600")],
     "a spiked blank": [lab(CALM, "Lab blank spike,2022-01-31,5000")],

@@ -15,7 +15,7 @@ from limnos.results import Result, Summary
 
 @dataclass(frozen=True, repr=False)
 class Forecast(Result):
-    """What `forecast` gives. docs/blooms.md lists the columns of each table."""
+    """What `forecast` gives. docs/blooms.md lists the columns of `table`."""
 
     target: str
     unit: str

@@ -10,6 +10,7 @@ from limnos.reading._codes import Share
 from limnos.reading.assemble._merging import IS_OBSERVATION
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import VALUE, Measure
+from limnos.reading.layout import Column, Layout
 from limnos.reading.vocabulary import PATTERNS
 
 AMBIGUOUS = pl.Schema({**SCHEMA, "text": pl.String(), "reason": pl.String()})
@@ -51,7 +52,7 @@ def _other_readings(table: Table, measure: Measure) -> Iterator[tuple[str, pl.Da
     if not table.settings.choices.decimal and (marked := text.str.contains(decimals)).any():
         grouped = _grouped(_small(table, measure, marked), measure, typed=not body.separator)
         yield "thousands", grouped.with_columns(value=(VALUE * 1000).round())
-    if body.separator == "," and not body.turned:
+    if body.separator == ",":
         yield "split", _split(table, measure)
     titles = fold(" ".join(cell for row in table.layout.preamble[-5:] for cell in row))
     if scale == 1 and PATTERNS["in_thousands"].search(titles):
@@ -89,17 +90,32 @@ def _grouped(cells: pl.DataFrame, measure: Measure, *, typed: bool) -> pl.DataFr
     return cells.filter(grouped & as_precise.str.contains(_GROUPED).all())
 
 
+def _overruns(layout: Layout, column: Column) -> bool:
+    """Whether a transposed table's row runs on past the last sample that has a heading."""
+    last = layout.body.cells.row(-1)
+    heads = (last[each.position] for each in layout.having("site", "date", "time", "sample"))
+    return last[column.position] is not None and not any(heads)
+
+
 def _split(table: Table, measure: Measure) -> pl.DataFrame:
     """45,200 without its quotation marks: three digits in the next cell, where others have none."""
     layout = table.layout
     column = layout.first("value") or next(c for c in layout.columns if c.name == measure.name)
-    following = layout.body.text(column.position + 1)
+    if not layout.body.turned:
+        following = layout.body.text(column.position + 1)
+    elif _overruns(layout, column):
+        following = layout.cells(column).shift(-1)
+    else:
+        return pl.DataFrame()
     if not (three := following.str.contains(r"^\s*\d{3}\s*$")).any():
         return pl.DataFrame()
     three, following = three.fill_null(False), following.str.strip_chars()
     cells = _small(table, measure, True)
-    odd = three & (following.str.contains(r"^[<>]?[\d.]+$").sum() <= max(1, len(following) // 10))
-    if (widths := layout.body.widths) is not None:
+    few = max(1, len(following) // 10)
+    odd = three & (layout.body.turned or following.str.contains(r"^[<>]?[\d.]+$").sum() <= few)
+    if (padded := three & following.str.starts_with("0")).sum() <= few:
+        odd |= padded  # No measurement is written as 000.
+    if not layout.body.turned and (widths := layout.body.widths) is not None:
         odd |= three & (widths != widths.median()).fill_null(False)
     at = cells["row"] - layout.body.first_row
     digits = pl.lit(following.gather(at))

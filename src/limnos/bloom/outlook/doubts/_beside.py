@@ -5,16 +5,23 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from limnos.bloom.outlook.doubts._evidence import DATE, REASON, SIGNS, VALUE, Evidence, candidates
+from limnos.bloom.outlook.doubts._evidence import (
+    DATE,
+    FEWEST_DAYS,
+    HIGHEST,
+    REASON,
+    SIGNS,
+    VALUE,
+    Evidence,
+    candidates,
+    fits,
+)
 from limnos.indicators import fold
 from limnos.messages import Voice, languages
 from limnos.reading import Reason, Sheet
 
 INDICATOR, TEXT = pl.col("indicator"), pl.col("text")
-HIGHEST, LOWEST = pl.col("highest"), pl.col("lowest")
-FEWEST_DAYS = 3  # that show what is usual for an indicator
 OUT_OF_PLACE = 10  # times an indicator's recent highest
-FITS = 1.25  # how far outside an indicator's recent range a value may still be its own
 LEAP = 5  # times a pigment's recent highest
 
 
@@ -22,21 +29,11 @@ def contradicted(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """A measurement of the count's own day that has leapt, while the count has not."""
     if not evidence.entry.counted:
         return
-    sampled = pl.col("sampled")
-    cells = (
-        evidence.of_others.lazy()
-        .filter(REASON.is_null(), pl.col("layer").is_null(), pl.col("unit") != evidence.model.unit)
-        .join(evidence.latest.lazy().filter(sampled >= evidence.stale_before), on="site")
+    day = evidence.beside.filter(
+        REASON.is_null(), pl.col("days") >= FEWEST_DAYS, pl.col("unit") != evidence.model.unit
     )
-    before = (
-        cells.filter(sampled > DATE)
-        .group_by("site", "indicator")
-        .agg(lowest=VALUE.min(), highest=VALUE.max(), days=DATE.n_unique())
-        .filter(pl.col("days") >= FEWEST_DAYS)
-    )
-    day = cells.filter(sampled == DATE).join(before, on=["site", "indicator"])
     # A day's median is not moved by a leaf on the sensor.
-    leapt = day.filter(VALUE.median().over("site", "indicator") > LEAP * HIGHEST).collect()
+    leapt = day.filter(VALUE.median().over("site", "indicator") > LEAP * HIGHEST)
     if leapt.height:
         leapt = leapt.sort("site", "indicator", VALUE * -1, "file", "row")
         yield _swapped(leapt, evidence)
@@ -45,9 +42,9 @@ def contradicted(evidence: Evidence) -> Iterator[pl.DataFrame]:
 
 def _swapped(leapt: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     """Each of the two would be at home in the other's place."""
-    fits = pl.col("used").is_between(LOWEST / FITS, HIGHEST * FITS) & (pl.col("used") > 0)
+    at_home = fits(pl.col("used")) & (pl.col("used") > 0)
     cells = leapt.join(evidence.current, on=["site", "file"], how="semi", maintain_order="left")
-    return candidates(cells.filter(fits, OUT_OF_PLACE * HIGHEST <= VALUE), "swapped")
+    return candidates(cells.filter(at_home, OUT_OF_PLACE * HIGHEST <= VALUE), "swapped")
 
 
 def _pigmented(leapt: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:

@@ -16,6 +16,8 @@ from limnos.sites import site_key
 
 SIGNS = packaged(__package__, "signs.toml")
 LATELY = timedelta(days=45)
+FEWEST_DAYS = 3  # that show what is usual for an indicator
+FITS = 1.25  # how far outside an indicator's recent range a value may still be its own
 
 CANDIDATES = pl.Schema(
     {
@@ -36,6 +38,7 @@ CANDIDATES = pl.Schema(
 NO_CANDIDATES = pl.DataFrame(schema=CANDIDATES)
 CELL = ["file", "row", "column"]
 DATE, VALUE, REASON = pl.col("date"), pl.col("value"), pl.col("reason")
+LOWEST, HIGHEST = pl.col("lowest"), pl.col("highest")
 
 
 @dataclass(frozen=True)
@@ -129,6 +132,24 @@ class Evidence:
         recent = day.is_between(self.stale_before - LATELY, self.today)
         return self._cells(recent & (pl.col("indicator") != self.model.target))
 
+    @cached_property
+    def beside(self) -> pl.DataFrame:
+        """Those from the day of a site's current sample, with its `latest`, and the indicator's
+        `lowest` and `highest` on so many `days` before."""
+        sampled = pl.col("sampled")
+        cells = (
+            self.of_others.lazy()
+            .filter(pl.col("layer").is_null())
+            .join(self.latest.lazy().filter(sampled >= self.stale_before), on="site")
+        )
+        before = (
+            cells.filter(REASON.is_null(), sampled > DATE)
+            .group_by("site", "indicator")
+            .agg(lowest=VALUE.min(), highest=VALUE.max(), days=DATE.n_unique())
+        )
+        day = cells.filter(sampled == DATE)
+        return day.join(before, on=["site", "indicator"], how="left").collect()
+
     def _likely_date(self) -> pl.Expr:
         """The latest day for an undated row, going by the rows around it: an old typo stays old."""
         guesses = []
@@ -151,6 +172,11 @@ class Evidence:
             limit=VALUE,
             value=pl.when(censored="<").then(0).otherwise(VALUE),
         )
+
+
+def fits(value: pl.Expr) -> pl.Expr:
+    """Whether it is like the recent ones of an indicator in `Evidence.beside`."""
+    return value.is_between(LOWEST / FITS, HIGHEST * FITS)
 
 
 def candidates(

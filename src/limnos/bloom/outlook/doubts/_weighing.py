@@ -13,6 +13,7 @@ from limnos.bloom.outlook.doubts import (
     _remarks,
     _rivals,
     _signs,
+    _split,
     _taxa,
 )
 from limnos.bloom.outlook.doubts._evidence import CANDIDATES, CELL, DATE, VALUE, Evidence
@@ -24,7 +25,7 @@ FINDERS = (
     _rivals.bounds, _rivals.outranked, _rivals.no_surface, _rivals.parts, _rivals.unknown_names,
     _rivals.slid, _signs.toxins, _signs.pigments, _signs.scums, _remarks.stray,
     _taxa.uncounted, _taxa.volume, _criteria.uncounted,
-    _beside.contradicted, _beside.declared, _beside.blanks,
+    _beside.contradicted, _split.split, _beside.declared, _beside.blanks,
 )  # fmt: skip
 # A value over this share of the next threshold could draw a warning, if the one used is far lower.
 NEAR = 0.5
