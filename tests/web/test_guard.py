@@ -73,6 +73,12 @@ def test_a_browser_signs_in_once_and_does_not_keep_the_token(locked):
     assert locked.get("/", headers=BROWSER).url.path == "/"
 
 
+def test_a_form_sent_after_signing_out_leads_back_to_its_page(locked):
+    sent_from = BROWSER | {"referer": str(locked.base_url.join("/projects/ab/model"))}
+    asked = locked.post("/projects/ab/train", headers=sent_from)
+    assert (asked.url.path, asked.url.params["then"]) == ("/sign-in", "/projects/ab/model")
+
+
 def test_a_stranger_can_send_only_a_small_body(locked):
     assert locked.post("/sign-in", data={"token": "x" * 20_000}).status_code == 413
 

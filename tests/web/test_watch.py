@@ -158,3 +158,9 @@ def test_a_file_of_limits_fills_the_form_in_the_forms_units(watch):
         refusal = watch.start("/limits", {"file": ("wrong.toml", wrong)})
         assert (refusal.status_code, "wrong.toml" in text_of(refusal)) == (422, True)
     assert set(watch.project.settings.own_limits) == {"ph", "conductivity"}
+
+
+def test_a_limit_on_what_is_not_yet_measured_shows_its_unit(client):
+    visit = Visit(client, "watch")
+    visit.post("/limits", {"file": ("ours.toml", b'"conductivity (mS/cm)" = { max = 0.3 }')})
+    assert "conductivity µS/cm" in visit.text("model")

@@ -93,9 +93,9 @@ class Guard:
             return None
         if "text/html" in request.headers.get("accept", ""):
             query = request.scope["query_string"].decode("latin-1")
-            wanted = (
-                quote(path) + f"?{query}" * bool(query) if request.scope["method"] == "GET" else "/"
-            )
+            wanted = quote(path) + f"?{query}" * bool(query)
+            if request.scope["method"] != "GET":  # A form leads back to the page that it was on.
+                wanted = request.headers.get("referer", "").partition(f"//{host}")[2] or "/"
             return RedirectResponse(f"{SIGN_IN}?{urlencode({'then': wanted})}", 303)
         refusal = _refuse(401, "web.guard.token")
         refusal.headers["WWW-Authenticate"] = "Bearer"
