@@ -56,12 +56,11 @@ class Sieve:
         return cls(tests, levels, places.T.copy(), node[places].astype(np.intp))
 
     def sift(self, X: NDArray[np.float32]) -> Rows:
-        """The leaf that each row reaches, as (trees, rows). `X` has no blanks."""
+        """Where in the flat `leaf_nodes` each row ends, as (trees, rows). `X` has no blanks."""
         columns = np.zeros((X.shape[1], len(X) + -len(X) % 64), dtype=np.float32)
         columns[:, : len(X)] = X.T
         number = _number_of_the_set(self._reaching(self._above(columns)))[:, : len(X)]
-        first = np.arange(0, self.leaf_nodes.size, self.leaf_nodes.shape[1])[:, None]
-        return self.leaf_nodes.take(first + number, mode="wrap")
+        return np.arange(0, self.leaf_nodes.size, self.leaf_nodes.shape[1])[:, None] + number
 
     def _above(self, columns: NDArray[np.float32]) -> Bits:
         """The rows that are above each test's threshold."""

@@ -16,7 +16,7 @@ WALKS_AT_ONCE = 150_000
 STEPS_BETWEEN_CHECKS = 6
 # Sifting repays its setting up from this many rows, while nodes and different tests are few.
 FEWEST_SIFTED, MOST_NODES, MOST_TESTS = 1000, 2**16, 12_000
-SIFTED_AT_ONCE = 4096
+SIFTED_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
@@ -80,13 +80,23 @@ class Forest:
 
     def apply(self, X: NDArray[Any]) -> NDArray[np.int32]:
         """The leaf that each row of `X` reaches in each tree, as (rows, trees)."""
-        return np.hstack(list(self._leaves(X))).T.astype(np.int32)
+        nodes, blocks = self._ends(X)
+        return nodes.take(np.hstack(list(blocks))).T.astype(np.int32)
 
     def predict(self, X: NDArray[Any]) -> NDArray[np.float64]:
         """The mean over the trees for each row of `X`, as (rows, outputs or classes)."""
-        values = (self.value.take(leaves, axis=0, mode="wrap") for leaves in self._leaves(X))
-        sums = np.vstack([value.sum(axis=0) for value in values], dtype=np.float64)
-        return np.asarray(sums / len(self.roots))
+        nodes, blocks = self._ends(X)
+        table = self._padded_values.take(nodes, axis=0)
+        sums = [table.take(ends, axis=0, mode="wrap").sum(axis=0) for ends in blocks]
+        means = np.vstack(sums)[:, : self.value.shape[1]].astype(np.float64) / len(self.roots)
+        return np.asarray(means)
+
+    @cached_property
+    def _padded_values(self) -> NDArray[np.float32]:
+        """NumPy picks rows of 1, 2, 4 or 8 singles several times faster than any others."""
+        outputs = self.value.shape[1]
+        spare = 2 ** (outputs - 1).bit_length() - outputs if outputs < 8 else 0
+        return np.pad(self.value, [(0, 0), (0, spare)])
 
     def coarsened(self, most: int) -> Self:
         """With each threshold moved to the nearest of `most` quantiles of those of its column."""
@@ -97,16 +107,21 @@ class Forest:
             threshold[own] = kept[np.searchsorted((kept[:-1] + kept[1:]) / 2, threshold[own])]
         return replace(self, threshold=threshold)
 
-    def _leaves(self, X: NDArray[Any]) -> Iterator[NDArray[np.intp]]:
-        """Blocks of (trees, rows). Sifting and walking give the same leaves."""
+    def _ends(self, X: NDArray[Any]) -> tuple[NDArray[np.intp], Iterator[NDArray[np.intp]]]:
+        """Some nodes, and blocks of (trees, rows) that say which of them each row ends in.
+
+        Sifting and walking give the same leaves.
+        """
         # scikit-learn and XGBoost both split in single precision.
         X = np.asarray(X, dtype=np.float32)
         if X.shape[1] <= self.feature.max():
             raise ValueError("the trees split on more columns than they were given")
         if len(X) < FEWEST_SIFTED or np.isnan(X).any() or self._sieve is None:
             blocks = 1 + len(X) * len(self.roots) // WALKS_AT_ONCE
-            return map(self._walk, np.array_split(np.ascontiguousarray(X), blocks))
-        return map(self._sieve.sift, np.array_split(X, math.ceil(len(X) / SIFTED_AT_ONCE)))
+            walked = map(self._walk, np.array_split(np.ascontiguousarray(X), blocks))
+            return np.arange(len(self.feature)), walked
+        sifted = map(self._sieve.sift, np.array_split(X, math.ceil(len(X) / SIFTED_AT_ONCE)))
+        return self._sieve.leaf_nodes.ravel(), sifted
 
     @cached_property
     def _sieve(self) -> Sieve | None:

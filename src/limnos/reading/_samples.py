@@ -157,15 +157,19 @@ def _of_sheets(sheets: list[Sheet], notes: list[Message], *, simulated: bool) ->
         table=rows.select(*(name for name in given if given[name]), *units),
         indicators=tuple(units),
         units=units,
-        censored=pl.concat(signs, how="diagonal").select(
-            pl.col(list(units)).cast(pl.String).fill_null("")
-        ),
+        censored=pl.DataFrame(list(map(_as_signs, pl.concat(signs, how="diagonal")[list(units)]))),
         set_aside=pl.concat(set_aside).sort("row", maintain_order=True),
         origins=pl.concat(origins, how="diagonal"),
         site_given=any(sheet.site_given for sheet in sheets),
         messages=tuple(notes),
         simulated=simulated,
     )
+
+
+def _as_signs(signs: pl.Series) -> pl.Series:
+    if (signs != "").any():
+        return signs.cast(pl.String).fill_null("")
+    return pl.Series(signs.name, [""]).new_from_index(0, len(signs))
 
 
 def _faults(tables: Sequence[Table]) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from limnos.messages import Message
 from limnos.reading._codes import Reason
 from limnos.reading.cells._numbers import constant
 from limnos.reading.layout import Column, Layout
-from limnos.reading.vocabulary import VOCABULARY, folded, says, spaced
+from limnos.reading.vocabulary import PLAIN_NUMBER, VOCABULARY, folded, says, spaced
 
 _TEXT = folded(pl.col("text"))
 _RULES = VOCABULARY["leave_out"]
@@ -103,6 +103,8 @@ def _footers(layout: Layout, column: Column, time: pl.Series) -> pl.Series:
             return _NONE
         undated = time.is_null() | layout.cells(date).is_null()
         cells = pl.select(pl.when(undated).then(cells)).to_series()
+    if not PLAIN_NUMBER.fullmatch(column.heading.text):  # Then no number is a footer.
+        cells = cells.set(cells.cast(pl.Float64, strict=False).is_not_null(), None)
     repeated = _TEXT.eq(fold(column.heading.text) or "-")
     found = _where(cells, repeated if column is layout.label else repeated | says(_TEXT, "summary"))
     remarks = _where(cells, says(_TEXT, "remark")) if column.position == 0 else found

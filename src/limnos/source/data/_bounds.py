@@ -29,7 +29,7 @@ class Evidence(NamedTuple):
         """A limit that the model's own `limits` do not cover stays a bound, with no value."""
         given, below, above = measured
         values = limits.apply(measured)
-        at_least, at_most = np.full((2, *values.shape), np.nan)
+        at_least, at_most = (np.full_like(values, np.nan) for _ in "><")
         if above.any():
             short = above & ~(values >= limits.highest)
             at_least[short] = np.where(np.isnan(given), trained.max(axis=0), given)[short]

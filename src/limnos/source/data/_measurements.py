@@ -25,11 +25,12 @@ class Measurements(NamedTuple):
     def of(cls, samples: Samples, indicators: Sequence[str]) -> "Measurements":
         """An indicator that the samples lack is blank throughout."""
         shape = (len(samples.table), len(indicators))
-        values = np.full(shape, np.nan)
-        below, above = np.zeros((2, *shape), dtype=np.bool_)
+        # A column at a time in memory: NumPy is slow along a short last axis.
+        values = np.full(shape, np.nan, order="F")
+        below, above = (np.zeros(shape, dtype=np.bool_, order="F") for _ in "<>")
         for column, name in enumerate(indicators):
             if name in samples.indicators:
-                values[:, column] = samples.table[name].to_numpy().clip(-LARGEST, LARGEST)
+                samples.table[name].to_numpy().clip(-LARGEST, LARGEST, out=values[:, column])
                 below[:, column] = samples.censored[name].eq_missing("<").to_numpy()
                 above[:, column] = samples.censored[name].eq_missing(">").to_numpy()
         return cls(values, below, above)

@@ -15,6 +15,8 @@ from limnos.source.model._neighbours import Reference, Space, without_blanks
 
 Fit = Callable[[Floats, Codes, int], StoredClassifier]
 
+FEW_DONORS = 200
+
 
 class Votes(NamedTuple):
     probabilities: Floats  # (rows, members, classes)
@@ -82,9 +84,16 @@ class Ensemble:
             rows = np.flatnonzero(blank[:, column])
             median, donors, weights = self.reference.median_donor(places[rows], column)
             filled[rows, column] = self.reference.values[median, column]
-            of_donors[rows] = np.einsum("rd,rdmc->rmc", weights, self._of_kept.take(donors, axis=0))
+            of_donors[rows] = np.einsum("rd,rdmc->rmc", weights, self._of_donors(donors))
             left[rows] -= weights.sum(axis=1)
         return left[:, None, None] * self._of_complete(filled) + of_donors
+
+    def _of_donors(self, donors: Codes) -> Floats:
+        """Their own votes. A few are asked alone, and otherwise all that are kept, once."""
+        if donors.size > FEW_DONORS:
+            return self._of_kept.take(donors, axis=0)
+        votes = self._of_complete(self.reference.values[donors.ravel()])
+        return votes.reshape(*donors.shape, *votes.shape[1:])
 
     @cached_property
     def _of_kept(self) -> Floats:

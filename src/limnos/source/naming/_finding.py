@@ -105,7 +105,8 @@ def _lone(table: pl.DataFrame, events: pl.DataFrame | None, normal: str) -> list
         return []
     source = pl.when(~named_normal).then("source")
     kinds = lone.group_by(source).len().sort("len", "source", descending=[True, False])
-    latest = lone.sort(time, descending=True, nulls_last=True, maintain_order=True)
+    placed = lone.select("site", time).drop_nulls("site")
+    latest = placed.sort(time, descending=True, nulls_last=True, maintain_order=True)
     values = {
         "count": len(lone),
         "samples": len(table),
@@ -116,7 +117,7 @@ def _lone(table: pl.DataFrame, events: pl.DataFrame | None, normal: str) -> list
             for name, count in kinds.iter_rows()
         ],
     }
-    if sites := latest["site"].drop_nulls().unique(maintain_order=True).to_list():
+    if sites := latest["site"].unique(maintain_order=True).to_list():
         return [Message("source.doubt.lone_at", sites=sites, **values)]
     return [Message("source.doubt.lone", **values)]
 

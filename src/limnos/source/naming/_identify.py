@@ -99,13 +99,14 @@ def identify(
 def _answers(
     model: SourceModel, measured: Measurements, normal: str | None, *, reasons: bool
 ) -> Answers:
-    blocks = spread(
-        lambda first: name_samples(
-            model, measured.take(np.s_[first : first + ROWS_A_TASK]), normal=normal, reasons=reasons
-        ),
-        range(0, len(measured.values), ROWS_A_TASK),
-        what="progress.identifying",
-    )
+    def block_from(first: int) -> Answers:
+        rows = measured.take(np.s_[first : first + ROWS_A_TASK])
+        return name_samples(model, rows, normal=normal, reasons=reasons)
+
+    if len(measured.values) <= ROWS_A_TASK:  # Starting threads takes longer than a few rows do.
+        return block_from(0)
+    starts = range(0, len(measured.values), ROWS_A_TASK)
+    blocks = spread(block_from, starts, what="progress.identifying")
     tables, blank, hiding, cited = zip(*blocks, strict=True)
     merged = {text: parts for block in cited for text, parts in block.items()}
     return Answers(pl.concat(tables), np.vstack(blank), np.vstack(hiding), merged)

@@ -35,7 +35,7 @@ def counted_in(code: str, indicators: Sequence[str], marked: Flags) -> list[Mess
             count=count,
             samples=len(marked),
         )
-        for name, count in zip(indicators, marked.sum(axis=0), strict=True)
+        for name, count in zip(indicators, map(np.count_nonzero, marked.T), strict=True)
         if count
     ]
     return [Message(code, indicators=listed)] if listed else []
