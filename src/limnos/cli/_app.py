@@ -1,5 +1,6 @@
 """The command tree, and how a run ends."""
 
+import atexit
 import gc
 import os
 import sys
@@ -38,7 +39,7 @@ app.command(sources)
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command in `arguments`, by default the program's own, and return its exit status."""
-    gc.set_threshold(50_000)  # by default, loading the libraries sets off hundreds of collections
+    _spare_idle_work()
     try:
         command, given, _ = app.parse_args(arguments, exit_on_error=True, print_error=True)
         refuse_clashes(given.arguments)
@@ -63,6 +64,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _drop_output()
         return 1
     return 0
+
+
+def _spare_idle_work() -> None:
+    """Each of these costs a short command a twentieth of its time."""
+    gc.set_threshold(200_000)  # by default, loading the libraries sets off hundreds of collections
+    atexit.register(gc.freeze)  # or all is searched for cycles again on the way out
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or NumPy's idle threads keep a core
 
 
 def _drop_output() -> None:

@@ -39,7 +39,6 @@ def read(
     screen
         Add QARTOD flags for spikes and flat lines in sensor series.
     """
-    from limnos import quality
     from limnos.observations import for_export
     from limnos.output import write_csv, write_text
     from limnos.reading import draft_columns
@@ -60,6 +59,10 @@ def read(
             _terminal.say("cli.wrote", path=target)
 
     if out or not (account or draft or draft_rulings or report):
-        observations = quality.screen(reading.observations) if screen else reading.observations
+        observations = reading.observations
+        if screen:
+            from limnos import quality
+
+            observations = quality.screen(observations)
         _terminal.deliver(for_export(observations), out)
     _terminal.write_report(reading, report, language)

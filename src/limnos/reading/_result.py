@@ -16,6 +16,9 @@ from limnos.reading.assemble import Ruling, Sheet
 from limnos.results import Result, Summary
 from limnos.sites import respellings
 
+_MEASURED = pl.when(pl.col("censored") == "").then("value")
+_RANGES = ("first", "last", "lowest", "median", "highest")
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Reading(Result):
@@ -111,33 +114,49 @@ class Reading(Result):
     @cached_property
     def indicators(self) -> pl.DataFrame:
         """For each indicator: its unit, its counts and the range of what was measured."""
-        measured = pl.col("value").filter(pl.col("censored") == "")
-        return (
-            self.observations.group_by("indicator", maintain_order=True)
+        medians = self.observations.lazy().group_by("indicator", maintain_order=True)
+        counts = (
+            self._by_site.lazy()
+            .group_by("indicator")
             .agg(
-                pl.col("unit").first(),
-                values=pl.len(),
-                censored=(pl.col("censored") != "").sum(),
-                sites=pl.col("site").n_unique(),
-                first=pl.col("time").min(),
-                last=pl.col("time").max(),
-                lowest=measured.min(),
-                median=measured.median(),
-                highest=measured.max(),
+                pl.sum("values", "censored"),
+                pl.min("first", "lowest"),
+                pl.max("last", "highest"),
+                sites=pl.len().cast(pl.UInt32),
             )
+        )
+        return (
+            medians.agg(pl.first("unit"), median=_MEASURED.median())
+            .join(counts, on="indicator", maintain_order="left")
+            .select("indicator", "unit", "values", "censored", "sites", *_RANGES)
             .cast({pl.Categorical: pl.String})
+            .collect()
         )
 
     @cached_property
     def sites(self) -> pl.DataFrame:
         """For each site: its count of values, and the times of the first and the last."""
-        time = pl.col("time")
+        counts = self._by_site.group_by("site").agg(
+            pl.sum("values"), pl.min("first"), pl.max("last")
+        )
+        return counts.sort("site")
+
+    @cached_property
+    def _by_site(self) -> pl.DataFrame:
+        """The one pass over the observations that their counts and ranges need."""
         counts = (
             self.observations.lazy()
-            .group_by("site")
-            .agg(values=pl.len(), first=time.min(), last=time.max())
+            .group_by("indicator", "site")
+            .agg(
+                values=pl.len(),
+                censored=(pl.col("censored") != "").sum(),
+                first=pl.min("time"),
+                last=pl.max("time"),
+                lowest=_MEASURED.min(),
+                highest=_MEASURED.max(),
+            )
         )
-        return counts.sort("site").collect(engine="streaming")  # which copies no column
+        return counts.collect(engine="streaming")  # which copies no column
 
     def account(self, say: Voice = PYTHON) -> dict[str, pl.DataFrame]:
         """The account in full, as tables by name. Each reason is in words, beside its `code`.

@@ -48,8 +48,10 @@ def assign(
 
 def stations_serving(service: pl.DataFrame, indicator: str, sites: pl.Series) -> pl.Series:
     """The driver station of each of these sites for one indicator, or null."""
-    chosen = dict(service.filter(indicator=indicator).select("site", "station").iter_rows())
+    chosen = dict(service[["site", "station"]].filter(service["indicator"] == indicator).rows())
     shared = chosen.pop(None, None)
+    if not chosen:
+        return pl.Series(sites.name, [shared], pl.String).new_from_index(0, len(sites))
     return sites.replace_strict(chosen, default=pl.lit(shared, pl.String), return_dtype=pl.String)
 
 

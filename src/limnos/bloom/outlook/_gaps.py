@@ -223,7 +223,9 @@ def _with_last_values(days: pl.DataFrame, history: History) -> pl.DataFrame:
     last = (
         pl.concat(found, parallel=False).sort("date", maintain_order=True).unique(keys, keep="last")
     )
-    return days.join(last.drop("issued").collect(), on=keys, how="left", maintain_order="left")
+    return days.join(
+        last.drop("issued").collect(engine="in-memory"), on=keys, how="left", maintain_order="left"
+    )
 
 
 def _unchanged(values: pl.Expr) -> pl.Expr:

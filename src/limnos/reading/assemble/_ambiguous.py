@@ -11,7 +11,7 @@ from limnos.reading.assemble._merging import IS_OBSERVATION
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import VALUE, Measure
 from limnos.reading.layout import Column, Layout
-from limnos.reading.vocabulary import PATTERNS
+from limnos.reading.vocabulary import PATTERNS, of_each
 
 AMBIGUOUS = pl.Schema({**SCHEMA, "text": pl.String(), "reason": pl.String()})
 """`value` is what the cell may mean, and `reason` is "thousands", "split" or "title"."""
@@ -48,8 +48,8 @@ def _other_readings(table: Table, measure: Measure) -> Iterator[tuple[str, pl.Da
     body, scale = table.layout.body, measure.meaning.scale
     # A spreadsheet keeps 45.200 as 45.2.
     decimals = r"[.,]\d{3}" if body.separator else r"\.\d*[1-9]"
-    text = measure.cells["text"].cast(pl.String)
-    if not table.settings.choices.decimal and (marked := text.str.contains(decimals)).any():
+    marked = of_each(measure.cells["text"].cast(pl.String), _TEXT.str.contains(decimals))
+    if marked.any() and not table.settings.choices.decimal:
         grouped = _grouped(_small(table, measure, marked), measure, typed=not body.separator)
         yield "thousands", grouped.with_columns(value=(VALUE * 1000).round())
     if body.separator == ",":
@@ -107,7 +107,7 @@ def _split(table: Table, measure: Measure) -> pl.DataFrame:
         following = layout.cells(column).shift(-1)
     else:
         return pl.DataFrame()
-    if not (three := following.str.contains(r"^\s*\d{3}\s*$")).any():
+    if not (three := of_each(following, _TEXT.str.contains(r"^\s*\d{3}\s*$"))).any():
         return pl.DataFrame()
     three, following = three.fill_null(False), following.str.strip_chars()
     cells = _small(table, measure, True)

@@ -10,7 +10,7 @@ import polars as pl
 from limnos.indicators import Meaning
 from limnos.observations import SCHEMA
 from limnos.reading._codes import Reason
-from limnos.reading.assemble._stacking import stacked
+from limnos.reading.assemble._stacking import Repeats, stacked
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import IS_RESULT, Measure
 
@@ -44,9 +44,9 @@ class Merged:
 
 def merge(tables: Sequence[Table]) -> Merged:
     counts: list[pl.DataFrame] = []
-    merged = []
+    merged, made = [], Repeats()
     for bundle, distinct in _bundles(tables):
-        rows = _results(tables, bundle)
+        rows = _results(tables, bundle, made)
         if tables[1:]:
             counts.append(rows["table"].value_counts())
         merged.append(_merged(rows, distinct=distinct))
@@ -85,13 +85,13 @@ def _bundles(tables: Sequence[Table]) -> Iterator[tuple[list[_Numbered], bool]]:
             bundle, distinct, size = [], True, 0
 
 
-def _results(tables: Sequence[Table], bundle: Sequence[_Numbered]) -> pl.DataFrame:
+def _results(tables: Sequence[Table], bundle: Sequence[_Numbered], made: Repeats) -> pl.DataFrame:
     labels = [
         (m.meaning.indicator, m.meaning.unit, tables[n].name, m.name, n, _rank(m.meaning))
         for n, m in bundle
     ]
     frames = [measure.placed(tables[n].layout)[_READ] for n, measure in bundle]
-    cells = stacked(frames, pl.DataFrame(labels, _LABELS, orient="row"))
+    cells = stacked(frames, pl.DataFrame(labels, _LABELS, orient="row"), made)
     if cells["reason"].count() or cells["fault"].count() or cells["value"].has_nulls():
         cells = cells.filter(IS_OBSERVATION)
     return cells[[*SCHEMA, "table", "rank"]]

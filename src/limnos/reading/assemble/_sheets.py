@@ -10,12 +10,14 @@ from limnos.reading._codes import Reason, Remark, reason_in
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import Measure
 from limnos.reading.layout import MEASURE, Column, Layout
+from limnos.reading.vocabulary import of_each
 
 MOST_CLASSES = 250
 """A column with more entries than this among its first thousand is not kept as a label."""
 MANY_ROWS = 10_000
 """With fewer, packing a column costs more time than its memory is worth."""
 
+_TEXT = pl.col("text")
 _FACTS = ("row", "site", "time", "depth", "layer", "sample", "label", "reason")
 _NEVER_LABELS = ("date", "clock", "value", "limit")
 
@@ -72,7 +74,9 @@ def lasting_sheet(table: Table, results: int) -> Sheet:
             cells = cells if len(at) == len(cells) else cells.gather(at)
             labels = dict.fromkeys((column.name, *column.heading.names), cells) | labels
     facts = [name for name in sheet.rows.columns if name != "label"]
-    rows = sheet.rows[facts].with_columns(sheet.rows["site"].cast(pl.Categorical))
+    rows = sheet.rows[facts].with_columns(
+        site=of_each(sheet.rows["site"], _TEXT.cast(pl.Categorical))
+    )
     measures = [replace(m, cells=pl.DataFrame()) for m in table.measures]
     return replace(sheet, rows=rows, measures=measures, labels=labels, results=results)
 
@@ -102,7 +106,7 @@ def _classes(layout: Layout, column: Column) -> pl.Series | None:
     text = cells.cast(pl.String)
     if len(text) < MANY_ROWS:
         return text
-    return text.cast(pl.Enum(text.unique().drop_nulls()))
+    return of_each(text, _TEXT.cast(pl.Enum(layout.distinct(column).drop_nulls())))
 
 
 def _may_be_sample(table: Table) -> pl.Expr | None:

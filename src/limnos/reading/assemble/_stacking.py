@@ -4,11 +4,22 @@ from collections.abc import Sequence
 
 import polars as pl
 
+Repeats = dict[tuple[str, object, int], pl.Series]
 
-def stacked(frames: Sequence[pl.DataFrame], labels: pl.DataFrame) -> pl.DataFrame:
-    """Frames with the same columns, one under another, each beside its own row of `labels`."""
+
+def stacked(
+    frames: Sequence[pl.DataFrame], labels: pl.DataFrame, made: Repeats | None = None
+) -> pl.DataFrame:
+    """Frames with the same columns, one under another, each beside its own row of `labels`.
+
+    The long columns of one table have many labels in common, which they share through `made`.
+    """
     if not frames[1:]:
-        return frames[0].hstack([label.new_from_index(0, frames[0].height) for label in labels])
+        made, height = {} if made is None else made, frames[0].height
+        for label in labels:
+            if (label.name, label[0], height) not in made:
+                made[label.name, label[0], height] = label.new_from_index(0, height)
+        return frames[0].hstack([made[label.name, label[0], height] for label in labels])
     heights = pl.Series([frame.height for frame in frames])
     each = pl.select(pl.int_range(len(frames)).repeat_by(heights).explode()).to_series()
     return pl.concat(frames, rechunk=True).hstack(labels[each])

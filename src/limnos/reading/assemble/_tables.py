@@ -1,9 +1,7 @@
 """From files and frames to their tables, each read as far as it can be alone."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from itertools import chain, pairwise
 
 import polars as pl
 
@@ -55,9 +53,9 @@ def read_tables(
     """
     tables: list[Table] = []
     names = sites_by_name(sources)
-    opened = progress.track(_opened(sources), what="progress.reading", total=len(sources))
-    for grids, source, name in zip(opened, sources, names, strict=True):
-        found, refusals = _tables_of(source, grids, name, [] if unread is None else unread)
+    tracked = progress.track(sources, what="progress.reading", total=len(sources))
+    for source, name in zip(tracked, names, strict=True):
+        found, refusals = _tables_of(source, name, [] if unread is None else unread)
         if refusals and not found and source.named:
             raise refusals[0]
         passed_over += [refusal.passed_over for refusal in refusals]
@@ -68,19 +66,9 @@ def read_tables(
     return _spelt_alike(_units_apart(tables))
 
 
-def _opened(sources: Sequence[Source]) -> Iterator[Future[list[Grid]]]:
-    """Each source's grids. The next is opened on another core while one is being read."""
-    with ThreadPoolExecutor(1) as opener:
-        opening = (opener.submit(source.grids) for source in sources)
-        for grids, _ in pairwise(chain(opening, [Future()])):
-            yield grids
-
-
-def _tables_of(
-    source: Source, opened: Future[list[Grid]], site: str, unread: list[Grid]
-) -> tuple[list[Table], list[NoTable]]:
+def _tables_of(source: Source, site: str, unread: list[Grid]) -> tuple[list[Table], list[NoTable]]:
     try:
-        grids = opened.result()
+        grids = source.grids()
     except NoTable as refusal:
         return [], [refusal]
     tables, refusals = [], []

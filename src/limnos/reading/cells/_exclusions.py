@@ -42,7 +42,7 @@ def reasons(layout: Layout, rows: pl.DataFrame, notes: list[Message]) -> pl.Seri
 def _marked(layout: Layout) -> Iterator[tuple[Reason, pl.Series]]:
     """The rows that each `leave_out` rule of the vocabulary finds."""
     columns = layout.having(*(role for rule in _RULES for role in rule["roles"]))
-    marked = [c for c in columns if _passing(layout.cells(c), _IS_MARK)]
+    marked = [c for c in columns if _passing(layout.distinct(c), _IS_MARK)]
     for rule in _RULES:
         for column in marked:
             headed = re.search(rule.get("columns", ""), spaced(column.name))
@@ -83,14 +83,13 @@ def _uneven(
 
 
 def _where(cells: pl.Series, test: pl.Expr) -> pl.Series:
-    """Which cells pass a test of `text`."""
-    found = _passing(cells, test)
+    """Which cells pass a test of `text`, which runs once for each distinct cell."""
+    found = _passing(cells.unique(), test) if cells.count() else []
     return cells.is_in(found) if found else _NONE.new_from_index(0, len(cells))
 
 
 def _passing(cells: pl.Series, test: pl.Expr) -> list[str]:
-    """The test runs once for each distinct cell."""
-    return cells.unique().to_frame("text").filter(test)["text"].to_list() if cells.count() else []
+    return cells.to_frame("text").filter(test)["text"].to_list()
 
 
 def _footers(layout: Layout, column: Column, time: pl.Series) -> pl.Series:

@@ -53,16 +53,17 @@ def names_in(cells: pl.Series) -> pl.Series:
 
 def _sites(layout: Layout, rows: pl.DataFrame, fallback: str) -> pl.Expr:
     def names(column: Column) -> pl.Series:
-        return filled_down(without_dittos(names_in(layout.cells(column))))
+        return filled_down(
+            without_dittos(by_distinct(layout.cells(column), _NAME, layout.distinct(column)))
+        )
 
     columns = layout.having("site")
     parts = [names(column) for column in columns[:1] + layout.having("site_part")]
     for other in columns[1:]:
         # "Site 1" of two lakes is two sites, which shows when both are visited at one time.
         visits = rows.select("time", site=parts[0], wider=names(other)).drop_nulls()
-        if "sample" not in key(other.name) and visits.n_unique() > visits.n_unique(
-            ["site", "time"]
-        ):
+        wider = "sample" not in key(other.name) and visits["wider"].n_unique() > 1
+        if wider and visits.n_unique() > visits.n_unique(["site", "time"]):
             parts[0] = pl.select(_joined([names(other), parts[0]])).to_series()
         else:
             other.ignore(Remark.SECOND_SITE)

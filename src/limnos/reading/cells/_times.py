@@ -10,7 +10,7 @@ from limnos.errors import LimnosError, Question
 from limnos.messages import Message, Place
 from limnos.reading._options import Settings
 from limnos.reading.cells._date_parts import ORDERS, clocks_in, date_by, take_apart
-from limnos.reading.vocabulary import stated_order
+from limnos.reading.vocabulary import of_each, stated_order
 
 _YEAR_FIRST = re.compile(r"\d{4}([-./])\d\d\1\d\d(?:([ T])\d\d:\d\d(:\d\d)?)?")
 _NO_ZONE = pl.lit(None, pl.String)
@@ -160,13 +160,14 @@ def _year_first(cells: pl.Series) -> pl.DataFrame | None:
         return None
     mark, gap, seconds = found.groups("")
     form = f"%Y{mark}%m{mark}%d" + f"{gap}%H:%M" * bool(gap) + ":%S" * bool(seconds)
-    parsed = pl.first().str.to_datetime(form, time_unit="us", strict=False, cache=False)
-    lazy = cells.to_frame().lazy().select(time=parsed, has_clock=bool(gap), zone=_NO_ZONE)
-    times = lazy.collect()  # on every core
-    if times["time"].null_count() > cells.null_count():
+    parsed = pl.col("text").str.to_datetime(form, time_unit="us", strict=False, cache=False)
+    time = of_each(cells, parsed.alias("time"))
+    if time.null_count() > cells.null_count():
         return None
-    years = times["time"].gather([times["time"].arg_min() or 0, times["time"].arg_max() or 0])
-    return times if all(1800 <= year <= 2200 for year in years.dt.year()) else None
+    years = time.gather([time.arg_min() or 0, time.arg_max() or 0]).dt.year()
+    if not all(1800 <= year <= 2200 for year in years):
+        return None
+    return time.to_frame().with_columns(has_clock=bool(gap), zone=_NO_ZONE)
 
 
 def _likely(orders: list[str], read: pl.DataFrame, heading: str) -> list[str]:

@@ -3,9 +3,7 @@
 import polars as pl
 
 from limnos.reading.layout import Column, Layout
-from limnos.reading.vocabulary import (
-    CELLS,
-)
+from limnos.reading.vocabulary import CELLS, of_each
 
 _KEYS = (
     "site",
@@ -19,11 +17,11 @@ _KEYS = (
     "day",
     "clock",
 )
-_IS_DITTO = pl.first().is_in(CELLS["ditto"])
+_IS_DITTO = pl.col("text").is_in(CELLS["ditto"])
 
 
 def without_dittos(cells: pl.Series) -> pl.Series:
-    ditto = cells.to_frame().select_seq(_IS_DITTO).to_series()
+    ditto = of_each(cells, _IS_DITTO)
     return cells.zip_with(~ditto, cells.set(ditto, None).forward_fill()) if ditto.any() else cells
 
 

@@ -52,6 +52,7 @@ class Layout:
     exports: list[Export]
     label: Column | None
     _first_cells: dict[int, list[str]] = field(default_factory=dict, init=False, repr=False)
+    _distinct: dict[int, pl.Series] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def kind(self) -> str:
@@ -72,6 +73,12 @@ class Layout:
 
     def cells(self, column: Column) -> pl.Series:
         return self.body.text(column.position)
+
+    def distinct(self, column: Column) -> pl.Series:
+        """Each different one of a column's `cells`, a blank too."""
+        if column.position not in self._distinct:
+            self._distinct[column.position] = self.cells(column).unique()
+        return self._distinct[column.position]
 
     def first_cells(self, column: Column) -> list[str]:
         """A column's first entries. They alone decide its role, unless they say nothing."""

@@ -21,6 +21,7 @@ _HEADINGS = {
     for role, headings in VOCABULARY["roles"].items()
     for rank, heading in enumerate(headings)
 }
+_MANY = 20_000
 _MAY_HAVE_UNIT = ("time", "depth", "value", "limit")
 # What may follow a heading for time: its zone or its format.
 _TIME_DETAIL = re.compile(r"[ ,_](gmt|utc|local|[a-z]{1,2}[sd]t\b|yy|dd|mm|hh).*")
@@ -142,12 +143,21 @@ def is_marker(cell: str, kinds: tuple[str, ...] = ("missing", "pending", "below"
     return any(re.fullmatch(CELLS[kind], text) for kind in kinds)
 
 
-def by_distinct(cells: pl.Series, meaning: pl.Expr) -> pl.Series:
-    """Evaluate an expression of `text` once for each distinct cell."""
-    distinct = cells.unique().to_frame("text")
-    found = distinct.select(meaning).to_series()
+def of_each(cells: pl.Series, meaning: pl.Expr) -> pl.Series:
+    """Evaluate an expression of `text`, on every core if the cells are enough to repay that."""
+    text = cells.to_frame("text")
+    found = (
+        text.lazy().select(meaning).collect() if len(cells) > _MANY else text.select_seq(meaning)
+    )
+    return found.to_series()
+
+
+def by_distinct(cells: pl.Series, meaning: pl.Expr, distinct: pl.Series | None = None) -> pl.Series:
+    """Evaluate an expression of `text` once for each `distinct` cell, given if known."""
+    distinct = cells.unique() if distinct is None else distinct
+    found = distinct.to_frame("text").select_seq(meaning).to_series()
     if found.null_count() == len(found):
         return found.clear(len(cells))
-    if found.equals(distinct["text"], check_dtypes=True):
+    if found.equals(distinct, check_dtypes=True):
         return cells
-    return cells.replace_strict(distinct["text"], found, return_dtype=found.dtype)
+    return cells.replace_strict(distinct, found, return_dtype=found.dtype)
