@@ -10,7 +10,7 @@ from limnos.learn._arrays import Floats
 from limnos.learn._crosses import with_crosses
 from limnos.learn._trees import Forest
 
-ROWS_AT_ONCE = 20_480
+ROWS_AT_ONCE = 8192
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ WALKS_AT_ONCE = 150_000
 STEPS_BETWEEN_CHECKS = 6
 # Sifting repays its setting up from this many rows, while nodes and different tests are few.
 FEWEST_SIFTED, MOST_NODES, MOST_TESTS = 1000, 2**16, 12_000
-SIFTED_AT_ONCE = 2048
+SIFTED_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)

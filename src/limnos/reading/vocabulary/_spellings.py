@@ -88,7 +88,7 @@ def stated_offset(heading: str, preamble: Sequence[Sequence[str]]) -> float | No
 
 def looks_numeric(cells: Sequence[str]) -> bool:
     """Whether most cells that say anything are numbers or non-detects."""
-    numbers = sum(bool(PLAIN_NUMBER.fullmatch(cell)) for cell in cells)
+    numbers = sum(map(bool, map(PLAIN_NUMBER.fullmatch, cells)))
     if numbers * 2 > len(cells):
         return True
     said = [cell for cell in cells if not is_marker(cell, ("missing", "pending"))]

@@ -62,7 +62,7 @@ def squared_distances(places: Places, others: Places) -> Iterator[Places]:
     at_times = known.any(axis=0) & ~always
     own = np.einsum("ri,ri->r", places, places) + BLUR * known.sum(axis=1).clip(min=1)
     ones, squares = np.ones(len(places)), others.T**2
-    left = np.column_stack([places, known[:, at_times], ones, own]).astype(np.float32)
+    left = np.vstack([places.T, known.T[at_times], ones, own], dtype=np.float32).T
     right = [-2 * others.T, squares[at_times], squares[always].sum(axis=0), np.ones(len(others))]
     product = np.vstack(right, dtype=np.float32)
     for block in np.array_split(left, 1 + len(left) * len(others) // DISTANCES_AT_ONCE):

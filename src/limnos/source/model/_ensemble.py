@@ -58,9 +58,11 @@ class Ensemble:
         blanks = np.count_nonzero(np.isnan(values), axis=1)
         single = (blanks == 1) & ~known.bounded.any(axis=1) & (not self.runs_each_donor)
         several = (blanks > 0) & ~single
-        probabilities = np.empty((len(values), len(self.members), len(self.shares)))
-        probabilities[~several] = self._of_one_run(values[~several], places[~several])
-        if several.any():
+        if not several.any():
+            probabilities = self._of_one_run(values, places)
+        else:
+            probabilities = np.empty((len(values), len(self.members), len(self.shares)))
+            probabilities[~several] = self._of_one_run(values[~several], places[~several])
             completions, weights = self.reference.completions(known.take(several))
             likeliest = completions[np.arange(len(weights)), weights.argmax(axis=1)]
             places[several] = space.place(
@@ -77,15 +79,17 @@ class Ensemble:
 
     def _of_one_run(self, values: Floats, places: Places) -> Floats:
         """Of rows with at most one blank. Donors far from its median add their own votes."""
-        blank, filled = np.isnan(values), values.copy()
+        blank, filled = np.isnan(values), values.copy(order="K")
+        if not blank.any():
+            return self._of_complete(values)
         left = np.ones(len(values))
         of_donors = np.zeros((len(values), len(self.members), len(self.shares)))
         for column in np.flatnonzero(blank.any(axis=0)).tolist():
             rows = np.flatnonzero(blank[:, column])
             median, donors, weights = self.reference.median_donor(places[rows], column)
             filled[rows, column] = self.reference.values[median, column]
-            of_donors[rows] = np.einsum("rd,rdmc->rmc", weights, self._of_donors(donors))
-            left[rows] -= weights.sum(axis=1)
+            of_donors[rows] = np.einsum("dr,drmc->rmc", weights, self._of_donors(donors))
+            left[rows] -= weights.sum(axis=0)
         return left[:, None, None] * self._of_complete(filled) + of_donors
 
     def _of_donors(self, donors: Codes) -> Floats:

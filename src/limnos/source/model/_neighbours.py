@@ -70,7 +70,7 @@ class Space:
         return self._unrounded(values).round().clip(-FURTHEST, FURTHEST).astype(np.float32)
 
     def _unrounded(self, values: Floats) -> Floats:
-        ranked = np.column_stack(list(map(np.interp, values.T, self.knots, self.offsets)))
+        ranked = np.vstack(list(map(np.interp, values.T, self.knots, self.offsets))).T
         return np.asarray(np.arcsinh(values / self.knee) * self.slope + ranked)
 
 
@@ -112,7 +112,7 @@ class Reference:
         """For rows that lack only `column`, the donor that lends the weighted median.
 
         That one completion stands in for each other donor's as far as it is nearer to it than the
-        donor itself is. All donors come next, as (rows, donors), and then the weights left to them.
+        donor itself is. All donors come next, as (donors, rows), and then the weights left to them.
         """
         near, squared = nearest_in_groups(places, self._places, DONORS)
         near, squared = near.T.copy(), squared.T.astype(float, order="C")
@@ -121,7 +121,7 @@ class Reference:
         up_to = sum(weight * (own <= lent) for weight, own in zip(weights, lent, strict=True))
         median = np.where(up_to >= 0.5, lent, np.inf).argmin(axis=0), np.arange(len(places))
         apart = np.square(lent - lent[median])
-        return near[median], near.T, (weights * apart / (apart + squared)).T
+        return near[median], near, weights * apart / (apart + squared)
 
     def strangeness(self, places: Places, probabilities: Floats) -> Floats:
         """A soft distance, in standard deviations, to the samples of the row's likely classes."""

@@ -125,8 +125,10 @@ def _reasons(
 
 def _of_marked(marked: Flags, names: Sequence[str], write: Callable[[list[str]], str]) -> pl.Series:
     """For each row, what `write` makes of the names of its marked columns, or null if none is."""
+    if not marked.any():
+        return pl.Series(dtype=pl.String).clear(len(marked))
     packed = np.ascontiguousarray(np.packbits(marked, axis=1))
-    keys = packed.view(f"S{packed.shape[1]}").ravel()
+    keys = packed.view(f"S{packed.shape[1]}" if packed.shape[1] > 1 else np.uint8).ravel()
     _, first, which = np.unique(keys, return_index=True, return_inverse=True)
     kinds = (list(compress(names, row)) for row in marked[first].tolist())
     return pl.Series([write(kind) if kind else None for kind in kinds], dtype=pl.String)[which]

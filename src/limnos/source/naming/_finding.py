@@ -92,7 +92,7 @@ def _lone(table: pl.DataFrame, events: pl.DataFrame | None, normal: str) -> list
         .select("site", time, "source", "unfamiliar", "novelty", chance=f"p_{normal}")
         .with_columns(slight=close & barely, visits=pl.len().over("site"))
         .filter(~ordinary)
-        .collect()
+        .collect(engine="in-memory")
     )
     if odd.is_empty():
         return []

@@ -21,7 +21,7 @@ from limnos.source.naming._probes import counted_in
 from limnos.source.naming._result import Identification
 from limnos.source.naming._water import repeated, water_in
 
-ROWS_A_TASK = 20_000
+ROWS_A_TASK = 32_000
 MANY_UNFAMILIAR = 0.25
 
 
