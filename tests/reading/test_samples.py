@@ -99,3 +99,10 @@ def test_each_table_gives_the_first_label_that_it_has():
             "mud",
             "sewage",
         ]
+
+
+def test_an_impossible_value_is_told_of_in_a_sample_with_no_site(tmp_path):
+    samples = read_samples(write(tmp_path, "site,ph,bod\nA,7,1\nA,7,2\n,71,3\nB,8,4\n"))
+    assert samples.table["bod"].to_list() == [1, 2, 3, 4]
+    (note,) = samples.messages
+    assert (note.code, note.place.row) == ("reading.left_out.impossible", 4)

@@ -15,6 +15,7 @@ from limnos.reading._own_names import as_known, is_known_otherwise
 from limnos.reading._read import Inputs, reading_of, readings_and_sources
 from limnos.reading._refilling import refilled
 from limnos.reading.assemble import (
+    IS_USABLE,
     Sheet,
     Table,
     beside,
@@ -179,7 +180,7 @@ def _faults(tables: Sequence[Table]) -> pl.DataFrame:
         for n, table in enumerate(tables)
         if table.rows["reason"].count()
     )
-    return with_files(pl.concat([faulty_cells(tables), *ragged], how="diagonal"), tables)
+    return with_files(pl.concat([faulty_cells(tables, IS_USABLE), *ragged], how="diagonal"), tables)
 
 
 def _without_copies(sheets: list[Sheet], passed_over: list[Message]) -> list[Sheet]:

@@ -20,7 +20,7 @@ from limnos.reading.assemble._merging import merge
 from limnos.reading.assemble._notes import notes_on
 from limnos.reading.assemble._origins import all_parts, notes_on_parts, parts_to_tell
 from limnos.reading.assemble._rulings import Ruling, load_rulings, ruled
-from limnos.reading.assemble._sampling import beside, name_of, samples_in
+from limnos.reading.assemble._sampling import IS_USABLE, beside, name_of, samples_in
 from limnos.reading.assemble._sheets import Sheet, lasting_sheet, sheet_of
 from limnos.reading.assemble._stray import stray_text
 from limnos.reading.assemble._table import Table
@@ -28,6 +28,7 @@ from limnos.reading.assemble._tables import read_tables
 
 __all__ = [
     "DAY",
+    "IS_USABLE",
     "Ruling",
     "Sheet",
     "Table",

@@ -83,7 +83,8 @@ def ledger(
     ]
     repeats = merged.repeats.select("table", "row", pl.col("column").cast(pl.String), "reason")
     twice = parts.filter(_SHARE == Share.DUPLICATE).select("table", "row", "column", reason=_SHARE)
-    cells = pl.concat([faulty_cells(tables), repeats, twice], how="diagonal")
+    faulty = faulty_cells(tables, pl.col("reason").is_null())
+    cells = pl.concat([faulty, repeats, twice], how="diagonal")
     rows = _rows_left_out(tables, used, cells)
     # A row that is a duplicate as a whole needs no entry for each of its cells.
     cells = cells.filter(pl.col("text").is_not_null() | is_used.gather(place(cells)))
@@ -134,8 +135,8 @@ def _unused(table: Table, measure: Measure, cells: pl.DataFrame) -> pl.DataFrame
     return labelled.select(*UNUSED).cast(UNUSED)
 
 
-def faulty_cells(tables: Sequence[Table]) -> pl.DataFrame:
-    """The cells with something written in them that gave no value, and their `table`."""
+def faulty_cells(tables: Sequence[Table], in_rows: pl.Expr) -> pl.DataFrame:
+    """The cells `in_rows` with something written in them that gave no value, and their `table`."""
     found = [
         (number, measure)
         for number, table in enumerate(tables)
@@ -152,7 +153,7 @@ def faulty_cells(tables: Sequence[Table]) -> pl.DataFrame:
     schema = {"table": pl.UInt32, "column": pl.String, "in_parts": pl.Boolean}
     return (
         stacked(frames, pl.DataFrame(labels, schema, orient="row"))
-        .filter(pl.col("reason").is_null(), FAULT.is_not_null())
+        .filter(in_rows, FAULT.is_not_null())
         .filter(~pl.col("in_parts") | pl.struct("table", "row", "column").is_first_distinct())
         .select("table", "row", "column", pl.col("text").fill_null(""), reason=FAULT)
     )

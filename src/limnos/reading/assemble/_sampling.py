@@ -13,7 +13,7 @@ from limnos.reading.cells import IS_RESULT, Measure
 
 _REASON = pl.col("reason")
 # Blanks and the like keep their row, but no values.
-_IS_USABLE = _REASON.is_null() | reason_in(Reason.NO_DATE, Reason.NO_SITE)
+IS_USABLE = _REASON.is_null() | reason_in(Reason.NO_DATE, Reason.NO_SITE)
 _IS_PLAIN_BLANK = pl.col("fault").eq_missing(Reason.MISSING) & pl.col("censored").ne_missing(">")
 
 
@@ -40,7 +40,7 @@ def samples_in(sheet: Sheet) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, 
             found = rows.select("row").join(
                 _one_a_row(found), on="row", how="left", maintain_order="left"
             )
-        usable = (_IS_USABLE & IS_RESULT).fill_null(False)
+        usable = (IS_USABLE & IS_RESULT).fill_null(False)
         results = (without_noise(measure.meaning.indicator), pl.col("censored"))
         value, sign = found.select(pl.when(usable).then(result) for result in results).get_columns()
         if name in values:
@@ -54,7 +54,7 @@ def samples_in(sheet: Sheet) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, 
                 row="n",
                 indicator=pl.lit(name),
                 text=pl.col("text").cast(pl.String),
-                reason=pl.when(_IS_USABLE).then("fault").otherwise(_REASON).cast(pl.String),
+                reason=pl.when(IS_USABLE).then("fault").otherwise(_REASON).cast(pl.String),
             )
             .drop_nulls("reason")
         )

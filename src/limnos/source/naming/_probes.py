@@ -61,6 +61,8 @@ def unwatched(blank: Flags, ordered: pl.DataFrame, min_samples: int) -> Flags:
 
 
 def stuck(model: SourceModel, measured: Measurements, ordered: pl.DataFrame) -> list[Message]:
+    if ordered.is_empty():
+        return []
     rows = ordered["row"].to_numpy()
     results = np.where(measured.below | measured.above, np.nan, measured.values)
     trained = model.ensemble.reference.values
