@@ -46,8 +46,9 @@ def _utf8(data: bytes, name: str, encoding: str | None) -> bytes:
 
 def from_text(data: bytes, name: str, encoding: str | None) -> Grid:
     data = _with_separators(_utf8(data, name, encoding))
-    start, more = data[:_HEAD_BYTES], data[_HEAD_BYTES : 32 * _HEAD_BYTES]
-    return _grid(data, (start + more.partition(b"\n")[0]).decode(errors="ignore"), name)
+    reach = 32 * _HEAD_BYTES
+    end = data.find(b"\n", _HEAD_BYTES, reach)
+    return _grid(data, data[: reach if end < 0 else end].decode(errors="ignore"), name)
 
 
 def _grid(data: bytes, start: str, name: str) -> Grid:
