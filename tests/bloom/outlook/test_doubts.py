@@ -194,6 +194,43 @@ SLIPS = {
         "4520",
         lab("Dam,2022-01-31,290,4520", more=",conductivity", usual=",305"),
     ),
+    "swapped with the turbidity before it": (
+        "swapped",
+        "4520",
+        "site,date,turbidity,cyanobacteria\n"
+        + "".join(f"{row.rpartition(',')[0]},5.1,5\n" for row in WEEKS)
+        + "Dam,2022-01-31,4520,5.2\n",
+    ),
+    "swapped with a conductivity further on": (
+        "swapped",
+        "4520",
+        lab("Dam,2022-01-31,290,7,4520", more=",ph,conductivity", usual=",7,305"),
+    ),
+    "split, and a number pushed among the initials": (
+        "misread.split",
+        "45,200",
+        lab("Dam,2022-01-31,45,200,305", more=",conductivity,analyst", usual=",305,JK"),
+    ),
+    "swapped with a blank, by a standard method": (
+        "blank",
+        "45200",
+        lab(f"{CALM},", "Field blank,2022-01-31,45200,Standard Methods", more=",method", usual=","),
+    ),
+    "a bare limit that may be thousands": (
+        "left_out",
+        "<50",
+        lab("Dam,2022-01-31,0.013 x10^3 cells/mL", "Dam,2022-01-31,<50", weeks=[]),
+    ),
+    "under another site, twice a week": (
+        "other_site",
+        "45200",
+        lab(
+            *INLET,
+            *(f"{site},2022-01-28,12" for site in ("Dam", "Inlet")),
+            "Inlet,2022-01-31,14",
+            "Inlet,2022-01-31,45200",
+        ),
+    ),
     "swapped with a blank": (
         "blank",
         "45200",
@@ -292,6 +329,20 @@ HARMLESS = {
     "a toxin long past": [lab(CALM), "site,date,microcystin\nDam,2021-12-20,45\n"],
     "a calm sonde": [lab(CALM), SONDE + "Dam,2022-02-01,0.1\nDam,2022-02-02,1.3\n"],
     "fresher water": [lab(f"{CALM},200,7.2", more=",conductivity,ph", usual=",305,7.1")],
+    "fresher water, then initials": [
+        lab(f"{CALM},200,JK", more=",conductivity,analyst", usual=",305,JK")
+    ],
+    "fresher water, with semicolons": [
+        lab(f"{CALM},200", more=",conductivity", usual=",305").replace(",", ";")
+    ],
+    "fresher water, with tabs": [
+        lab(f"{CALM},200", more=",conductivity", usual=",305").replace(",", "\t")
+    ],
+    "a monsoon": [lab(f"{CALM},7,1700", more=",ph,inflow", usual=",7,14")],
+    "coliforms after rain": [lab(f"{CALM},7,2400", more=",ph,total coliforms", usual=",7,12")],
+    "a second look at another site's scum": [
+        lab(*INLET, CALM, "Inlet,2022-01-31,14", "Inlet,2022-02-02,900", "Inlet,2022-02-02,45200")
+    ],
     "a steady neighbour": [lab(f"{CALM},280", more=",conductivity", usual=",305")],
     "a slipped thermometer": [lab(f"{CALM},255,7.1", more=",water_temperature,ph", usual=",25,7")],
     "hundreds across": [across("12,15,9,11,130")],
@@ -307,6 +358,13 @@ HARMLESS = {
         "site,date,chlorophyll_a\nDam,2021-04-12,200\n",
     ],
     "no alert": [lab(f"{CALM},Normal", **ALERT)],
+    "an alert column left blank this week": [
+        lab(f"{CALM},", more=",alert", usual=",").replace(",12,", ",12,Caution")
+    ],
+    "last year's export, with its alerts": [
+        lab(CALM),
+        HEAD + ",경보단계\nDam,2021-08-09,13,관심\n",
+    ],
     "an alert that is lifted": [lab(f"{CALM},Caution lifted", **ALERT)],
     "an alert long past": [lab(f"{CALM},Normal", more=",alert", usual=",Warning")],
     "a warning of something else": [lab(f"{CALM},Warning", more=",battery", usual=",ok")],
@@ -505,3 +563,17 @@ def test_a_zip_is_doubted_only_for_what_it_holds(lake_model, tmp_path, inside, a
         archive.writestr("lab.csv", lab())
         archive.writestr(inside, "")
     assert set(forecast(lake_model, tmp_path, today=TODAY).table["advice"]) == {advice}
+
+
+def test_low_in_a_file_is_the_foot_of_its_scale_and_no_alert():
+    model = train(waters.counts([12, 15, 9, 11] * 3), scheme="who-2003")
+    for word, code in (("Low", "none"), ("Moderate", "check")):
+        text = lab(f"{CALM},{word}", more=",Bloom risk level", usual=",Low")
+        assert week(model, text).advice["Dam"].code == code
+
+
+def test_a_model_of_counts_alone_still_doubts_a_leap_in_pigment():
+    model = train(waters.counts([12, 15, 9, 11] * 3))
+    for chlorophyll, code in ((450, "check"), (30, "none")):
+        text = lab(f"{CALM},{chlorophyll}", more=",chlorophyll_a", usual=",5")
+        assert week(model, text).advice["Dam"].code == code

@@ -38,6 +38,8 @@ class Sheet:
     """The files that its rows say they came from, as those that `limnos read` wrote do."""
     labels: dict[str, pl.Series]
     """The columns that may hold classes, under each name that they go by."""
+    separator: str = ""
+    """What set its cells apart, if it was text."""
     results: int = 0
     """How many results it gave. With fewer in its Reading, that has been cut."""
     tags: pl.DataFrame | None = None
@@ -95,6 +97,7 @@ def _outline(table: Table, wanted: pl.Expr | None) -> Sheet:
         headings=tuple(column.name for column in layout.columns if column.heading.names),
         origins=frozenset(PureWindowsPath(file).name for file in origins),
         labels={},
+        separator=layout.body.separator,
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from limnos.bloom.outlook.doubts._evidence import (
+    CELL,
     DATE,
     FEWEST_DAYS,
     HIGHEST,
@@ -41,10 +42,21 @@ def contradicted(evidence: Evidence) -> Iterator[pl.DataFrame]:
 
 
 def _swapped(leapt: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
-    """Each of the two would be at home in the other's place."""
+    """Each of the two would be at home in the other's place.
+
+    A storm makes some indicators leap as it flushes the cells out, so they must be neighbours too.
+    """
     at_home = fits(pl.col("used")) & (pl.col("used") > 0)
     cells = leapt.join(evidence.current, on=["site", "file"], how="semi", maintain_order="left")
-    return candidates(cells.filter(at_home, OUT_OF_PLACE * HIGHEST <= VALUE), "swapped")
+    cells = cells.filter(at_home, OUT_OF_PLACE * HIGHEST <= VALUE)
+    pairs = evidence.column_order.select("file", "column", "next")
+    pairs = pl.concat([pairs, pairs.select("file", column="next", next="column")])
+    neighbours = pairs.join(evidence.current, on=["file", "column"]).select(
+        "file", "row", column="next"
+    )
+    stormy = INDICATOR.str.contains(SIGNS["names"]["stormy"])
+    next_to_it = cells.join(neighbours, on=CELL, how="semi", maintain_order="left")
+    return candidates(pl.concat([cells.filter(~stormy), next_to_it.filter(stormy)]), "swapped")
 
 
 def _pigmented(leapt: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
@@ -131,9 +143,9 @@ def blanks(evidence: Evidence) -> Iterator[pl.DataFrame]:
 
 
 def _entries(sheet: Sheet, headings: list[str], evidence: Evidence) -> list[pl.DataFrame]:
-    """This week's cells in each of these columns of text."""
+    """This week's cells in each of these columns of text that has any."""
     day = pl.col("time").dt.date()
-    return [
+    columns = (
         sheet.rows.with_columns(text=sheet.labels[heading])
         .filter(day.is_between(evidence.stale_before, evidence.today), TEXT.is_not_null())
         .select(
@@ -148,4 +160,5 @@ def _entries(sheet: Sheet, headings: list[str], evidence: Evidence) -> list[pl.D
         )
         for heading in headings
         if heading in sheet.labels
-    ]
+    )
+    return [cells for cells in columns if cells.height]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import zip_longest
 
 import polars as pl
 
@@ -149,6 +150,20 @@ class Evidence:
         )
         day = cells.filter(sampled == DATE)
         return day.join(before, on=["site", "indicator"], how="left").collect()
+
+    @cached_property
+    def column_order(self) -> pl.DataFrame:
+        """Each `column` of the target's wide tables, with the `next` and the one `after` that."""
+        return pl.DataFrame(
+            [
+                (sheet.name, sheet.separator, *three)
+                for sheet in self.sheets
+                if sheet.kind == "wide"
+                for three in zip_longest(sheet.headings, sheet.headings[1:], sheet.headings[2:])
+            ],
+            dict.fromkeys(("file", "separator", "column", "next", "after"), pl.String),
+            orient="row",
+        )
 
     def _likely_date(self) -> pl.Expr:
         """The latest day for an undated row, going by the rows around it: an old typo stays old."""

@@ -67,7 +67,7 @@ def _in_largest_unit(evidence: Evidence) -> pl.Expr:
         if measure.meaning.indicator == evidence.model.target
     )
     bare = (REASON == Reason.NO_UNIT) & (pl.col("censored") != ">")
-    return pl.when(bare).then(VALUE * max((1, *scales)))
+    return pl.when(bare).then(pl.col("limit") * max((1, *scales)))
 
 
 def misread(evidence: Evidence) -> Iterator[pl.DataFrame]:

@@ -1,7 +1,7 @@
 """Results that were read, but under what may be the wrong day or the wrong site."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
@@ -66,11 +66,15 @@ def at_other_sites(evidence: Evidence) -> Iterator[pl.DataFrame]:
     visits = rows.group_by("site", "date").agg(times=pl.len())
     missed = (
         evidence.latest.filter(SAMPLED >= evidence.stale_before)
-        .select(SAMPLED, known="site")
+        .select(SAMPLED, "sampled_before", known="site")
         .join(rows.group_by(known="site").agg(last_row=DATE.max()), on="known", how="left")
     )
     # A site that had several results on the round before is sampled that way.
     rounds = visits.filter(times=1).select("site", sampled=DATE).join(missed, on="sampled")
     pairs = twice.sort("value", descending=True).head(MOST_PAIRED).join(rounds, on="site")
-    lacking = pairs.filter(pl.max_horizontal(SAMPLED, "last_row") < DATE).sort("known", "row")
+    # A second look at a bloom, between rounds, is no round for a site that is sampled less often.
+    soonest = 2 * timedelta(days=evidence.model.horizons[0]) - evidence.step
+    expected = (soonest <= DATE - SAMPLED) | (SAMPLED - pl.col("sampled_before") <= soonest)
+    lacking = pairs.filter(pl.max_horizontal(SAMPLED, "last_row") < DATE, expected)
+    lacking = lacking.sort("known", "row")
     yield candidates(lacking, "other_site", site=pl.col("known"))

@@ -1,7 +1,6 @@
 """A count that its own comma cut in two, where only the next column's past shows it."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
 
 import polars as pl
 
@@ -31,28 +30,20 @@ def split(evidence: Evidence) -> Iterator[pl.DataFrame]:
         VALUE.is_between(100, 999),
         VALUE % 1 == 0,
         (REASON == Reason.IMPOSSIBLE) | (steady & ~fits(VALUE)),
-        pl.col("file").str.contains(r"(?i)\.(csv|txt)\b"),
     )
     if odd.is_empty() or not evidence.entry.counted:
         return
-    order = pl.DataFrame(
-        [
-            (sheet.name, *three)
-            for sheet in evidence.sheets
-            if sheet.kind == "wide"
-            for three in zip_longest(sheet.headings, sheet.headings[1:], sheet.headings[2:])
-        ],
-        dict.fromkeys(("file", "column", "next", "after"), pl.String),
-        orient="row",
-    )
-    unnatural = REASON.is_not_null() | (LOWEST >= 100)
+    order = evidence.column_order.filter(separator=",")
+    unnatural = pl.col("impossible") | ((LOWEST >= 100) & pl.col("worded").is_null())
     moved = pl.col("moved")
     row = ["file", "row"]
     counts = evidence.current.filter(VALUE.is_between(1, 999), VALUE % 1 == 0, censored="")
     cells = (
         counts.join(order, on=["file", "column"])
         .join(
-            odd.select(*row, LOWEST, HIGHEST, next="column", rest=VALUE, unnatural=unnatural),
+            odd.select(
+                *row, LOWEST, HIGHEST, next="column", rest=VALUE, impossible=REASON.is_not_null()
+            ),
             on=[*row, "next"],
         )
         .join(
@@ -60,7 +51,8 @@ def split(evidence: Evidence) -> Iterator[pl.DataFrame]:
             on=[*row, "after"],
             how="left",
         )
-        .filter(pl.coalesce(fits(moved), "unnatural"))
+        .join(_worded(evidence, odd), on=[*row, "after"], how="left")
+        .filter(pl.coalesce(fits(moved), unnatural))
         .sort(row)
     )
     digits = (pl.col(name).cast(pl.Int64) for name in ("value", "rest"))
@@ -70,3 +62,18 @@ def split(evidence: Evidence) -> Iterator[pl.DataFrame]:
         value=1000 * VALUE + pl.col("rest"),
         text=pl.format("{},{}", *digits),
     )
+
+
+def _worded(evidence: Evidence, cells: pl.DataFrame) -> pl.DataFrame:
+    """The columns that hold words in these cells' rows. No number has been pushed into them."""
+    found = [
+        sheet.rows.filter(
+            pl.col("row").is_in(cells["row"].implode()),
+            text.cast(pl.String).str.contains(r"[^\d\s.]"),
+        ).select("row", file=pl.lit(sheet.name), after=pl.lit(heading), worded=True)
+        for sheet in evidence.sheets
+        if sheet.name in cells["file"]
+        for heading, text in sheet.labels.items()
+    ]
+    schema = {"row": pl.UInt32, "file": pl.String, "after": pl.String, "worded": pl.Boolean}
+    return pl.concat([pl.DataFrame(schema=schema), *found])
