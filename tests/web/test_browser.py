@@ -125,9 +125,9 @@ def test_upload_answer_train_read_download_restart_and_add_a_week(page, tmp_path
 def test_a_dropped_folder_is_identified_at_phone_width_and_the_api_is_tried(
     page, trained, tmp_path
 ):
-    for place, rows in (("north", 4), ("south", 5)):
+    for place, rows in (("north", labelled().head(4)), ("south", labelled().tail(5))):
         (tmp_path / "new" / place).mkdir(parents=True)
-        labelled().drop("source").head(rows).write_csv(tmp_path / "new" / place / "data.csv")
+        rows.drop("source").write_csv(tmp_path / "new" / place / "data.csv")
     page.set_viewport_size({"width": 375, "height": 700})
     with running(trained[0]) as (_, address):
         page.goto(address)

@@ -129,6 +129,15 @@ def test_a_mended_sample_to_identify_is_not_counted_beside_the_old(source):
     assert len(source.answer("yes").table()) == 3
 
 
+def test_an_undated_log_under_another_name_is_asked_about_but_a_shared_sample_is_not(source):
+    log = labelled().select("site", "ph", "conductivity", "turbidity")
+    source.add({"log.csv": csv(log.head(7))}, pile="samples")
+    source.add({"final version.csv": csv(log.head(14))}, pile="samples")
+    assert "repeats samples of log.csv: 7 of its 14" in source.text("result")
+    assert len(source.answer("yes").table()) == 14
+    assert len(source.add({"north.csv": csv(log.slice(13, 2))}, pile="samples").table()) == 16
+
+
 @pytest.mark.parametrize(("answer", "samples"), [("yes", 21), ("no", 35)])
 def test_an_undated_log_that_grew_and_was_saved_by_excel_is_asked_about(source, answer, samples):
     log = labelled().select("site", "ph", "conductivity", "turbidity")

@@ -11,6 +11,7 @@ from limnos.web.store import File, Pile, Project, rows_of
 from limnos.web.work._files import is_alike
 
 _RESULT = ["site", "time", "indicator"]
+_BY_CHANCE = 2  # samples that two unrelated files may share, such as blanks
 
 
 def ask_of_copies(reading: Reading, project: Project, pile: Pile) -> None:
@@ -48,7 +49,7 @@ def ask_of_repeats(reading: Reading, project: Project, pile: Pile) -> None:
     for old, new in combinations(used, 2):
         count = repeats.get((new.id, old.id), 0)
         is_copy = count and 2 * count >= min(sizes[new.id], sizes[old.id])
-        if is_copy and not new.replaces_none and is_alike(new.name, old):
+        if is_copy and not new.replaces_none and (count > _BY_CHANCE or is_alike(new.name, old)):
             raise Question(
                 "web.ask.repeats",
                 Place(new.name),
