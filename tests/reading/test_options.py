@@ -61,7 +61,7 @@ def test_the_command_writes_observations_an_account_and_a_draft(tmp_path, limnos
         "read", path, "--out", out, "--draft", draft, "--account", tmp_path / "account"
     )
     assert (run.status, run.out) == (0, "")
-    assert "2 = 1 used + 1 left out" in run.err
+    assert "2 = 1 used + 1 header or empty + 0 left out" in run.err
     assert out.read_bytes().startswith(b"\xef\xbb\xbfsite,time,")
     assert "'=1+1,2024-05-01,,,gunk_x,2" in out.read_text(encoding="utf-8")
     assert pl.read_csv(tmp_path / "account/left_out.csv")["reason", "code"].rows() == [

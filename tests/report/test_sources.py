@@ -84,6 +84,11 @@ def test_unfamiliar_and_blank_samples_are_not_passed_off_as_normal(model):
     assert "No usable value in 1 sample." in page.texts
 
 
+def test_a_blank_site_is_not_counted_as_a_site(model):
+    samples = series("A", "rrr").with_columns(site=pl.Series(["A", None, "B"])).drop("time")
+    assert "3 samples from 2 sites." in seen(source.identify(model, samples)).texts
+
+
 def test_samples_need_no_site_time_or_reason(model):
     page = seen(source.identify(model, series("A", "rs?").drop("site", "time"), reasons=False))
     assert {"3 samples.", "Sample 3"} <= set(page.texts)

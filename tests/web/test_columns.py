@@ -27,7 +27,7 @@ def test_a_column_is_given_a_meaning_and_a_unit_and_both_are_taken_back(client):
 @pytest.mark.parametrize(
     ("wrong", "complaint"),
     [
-        ({"unit": "m"}, "does not convert"),
+        ({"unit": "m"}, 'The unit "m", given for conductivity, does not convert'),
         ({"column": "Conductivity", "indicator": "", "unit": "mS"}, "could not be used"),
         ({"column": "Prob K"}, "has a column"),
     ],

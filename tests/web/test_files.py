@@ -168,9 +168,15 @@ def test_samples_with_no_site_or_date_are_counted_as_they_are_identified(source)
     account = source.text("reading-report/samples")
     for shown in (source.text("files"), account):
         assert "Sites 2: A and B" in shown
-        assert "7 = 5 used + 2 left out Observations 9" in shown  # the header and the empty row
+        assert "7 = 5 used + 1 header or empty + 1 left out Observations 9" in shown
         assert "missing" not in shown
     assert "new.csv 5 ph 71" in account
+
+
+def test_the_header_does_not_pass_for_a_lost_sample(client):
+    text = b"date,ph\n2024-05-01,7\n2024-05-02,7\nsoon,7\n"
+    shown = Visit(client).add({"a.csv": text}).text("files")
+    assert "4 = 2 used + 1 header or empty + 1 left out" in shown
 
 
 def test_congeners_that_were_summed_are_not_asked_about(client):
