@@ -258,3 +258,11 @@ def test_rows_and_columns_give_the_same_sum(found):
     across = count(",".join(map(str, found.values())), head=",".join(["site,date", *found]))
     assert of(read(count(*(f"{name},{cells}" for name, cells in found.items())))) == expected
     assert of(read(across)) == expected
+
+
+@pytest.mark.parametrize("site", ["DAM", "dam.", "Ｄａｍ", "Dám"])
+def test_a_site_spelt_another_way_on_one_row_does_not_split_its_sample(site):
+    taxa = count("Microcystis,700") + f"{site},2024-07-16,Anabaena,600\n"
+    assert of(read(taxa)) == ["1300"]
+    congeners = count("MC-LR,0.75,ug/L", head="site,date,parameter,value,unit")
+    assert of(read(congeners + f"{site},2024-07-16,MC-RR,0.5,ug/L\n"), "microcystin") == ["1.25"]

@@ -10,6 +10,7 @@ from limnos.reading.assemble._parts import CYANOBACTERIA, Part, Rank
 from limnos.reading.assemble._stacking import labelled
 from limnos.reading.cells import CENSORED, FAULT, IS_RESULT, VALUE
 from limnos.reading.layout import IGNORED, Layout
+from limnos.sites import respellings
 
 SHARE, GROUP, RANK, TOTAL = pl.col("share"), pl.col("group"), pl.col("rank"), pl.col("total")
 FOUND = pl.when(IS_RESULT & (CENSORED != "<")).then(VALUE).otherwise(0)
@@ -68,6 +69,9 @@ def _in_batches(layout: Layout, cells: pl.DataFrame) -> pl.DataFrame:
     if layout.kind != "long":
         keys = [pl.col("row", "site")]
     else:
+        # "DAM" on one taxon's row is the same sample as "Dam" on the next.
+        if changed := respellings(cells["site"].unique(maintain_order=True)):
+            cells = cells.with_columns(pl.col("site").replace(changed))
         apart = [c for c in layout.columns if speaks_of(c.name, "replicate")]
         # A number that is new on every row is a result's, and no sample's.
         apart += [c for c in layout.having("sample") if layout.cells(c).is_duplicated().any()]
