@@ -11,7 +11,7 @@ from limnos.indicators import Doubt
 from limnos.messages import PYTHON, Message, Voice
 from limnos.observations import for_export
 from limnos.reading._brief import columns_in_brief, headed, in_words, left_out_in_brief
-from limnos.reading._codes import MISSED_SHARES, Reason
+from limnos.reading._codes import MISSED_SHARES, Reason, reason_in
 from limnos.reading.assemble import Ruling, Sheet
 from limnos.results import Result, Summary
 from limnos.sites import respellings
@@ -185,7 +185,7 @@ class Reading(Result):
         sites = self.sites["site"].to_list()
         rows, used, left_out = self.tables.select("rows", "used", "left_out").sum().row(0)
         # Counted apart, or the header would pass for a lost sample.
-        bare = self.left_out["reason"].is_in([Reason.HEADER, Reason.EMPTY, Reason.SUBHEADING]).sum()
+        bare = len(self.left_out.filter(reason_in(Reason.HEADER, Reason.EMPTY, Reason.SUBHEADING)))
         layouts = self.tables.group_by("layout", maintain_order=True).len().rows()
         counted = [Message("reading.fact.layout", count=n, layout=layout) for layout, n in layouts]
         period = "reading.fact.period" if first else "reading.fact.no_dates"

@@ -43,20 +43,15 @@ class Merged:
 
 
 def merge(tables: Sequence[Table]) -> Merged:
-    counts: list[pl.DataFrame] = []
     merged, made = [], Repeats()
     for bundle, distinct in _bundles(tables):
-        rows = _results(tables, bundle, made)
-        if tables[1:]:
-            counts.append(rows["table"].value_counts())
-        merged.append(_merged(rows, distinct=distinct))
+        merged.append(_merged(_results(tables, bundle, made), distinct=distinct))
     kept, repeats, crowded = (
         pl.concat(frames).drop("rank") for frames in zip(*merged, strict=True)
     )
-    results = [0] * len(tables) if counts else [kept.height + repeats.height]
-    for number, count in pl.concat(counts).rows() if counts else ():
-        results[number] += count
-    return Merged(kept, repeats, crowded, results)
+    numbers = pl.concat([kept["table"], repeats["table"]])
+    counts = dict(numbers.value_counts().rows()) if tables[1:] else {0: len(numbers)}
+    return Merged(kept, repeats, crowded, [counts.get(n, 0) for n in range(len(tables))])
 
 
 def _bundles(tables: Sequence[Table]) -> Iterator[tuple[list[_Numbered], bool]]:
