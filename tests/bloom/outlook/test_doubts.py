@@ -442,6 +442,13 @@ def test_a_toxins_total_is_not_crowded_out_by_its_congeners(lake_model):
     assert result.advice["Dam"].doubts[0].values["indicator"] == "microcystin"
 
 
+def test_the_highest_of_a_days_toxin_results_is_listed_first(lake_model):
+    rows = [f"{CALM},{value}" for value in (1.2, 1.3, 1.4, 1.5, 1.6, 7.5)]
+    result = week(lake_model, lab(*rows, more=",microcystin", usual=",0"))
+    toxins = [each for each in result.advice["Dam"].doubts if each.code == "doubt.toxin"]
+    assert [each.values["text"] for each in toxins[:2]] == ["7.5", "1.6"]
+
+
 def test_a_toxin_where_no_cells_are_counted_is_that_sites_own(lake_model):
     result = week(lake_model, lab(CALM), "site,date,microcystin\nPond,2022-01-31,45\n")
     assert {site: each.code for site, each in result.advice.items()} == {

@@ -36,11 +36,7 @@ def toxins(evidence: Evidence) -> Iterator[pl.DataFrame]:
     }
     if toxin_of:
         cells = evidence.in_order(INDICATOR.is_in(list(toxin_of)))
-        cells = cells.with_columns(toxin=INDICATOR.replace(toxin_of))
-        # A total comes before its congeners, which could otherwise crowd it out.
-        yield _above(
-            cells.sort(INDICATOR != pl.col("toxin"), "indicator", maintain_order=True), evidence
-        )
+        yield _above(cells.with_columns(toxin=INDICATOR.replace(toxin_of)), evidence)
 
 
 def _above(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
@@ -64,6 +60,9 @@ def _above(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     standing = cells.with_columns(on_top=on_top).filter(
         high | unknown, (cleared <= LIKELY).fill_null(True)
     )
+    # Only a few are listed, so totals come before their congeners, and the highest first.
+    order = [INDICATOR != pl.col("toxin"), VALUE * -1, INDICATOR]
+    standing = standing.sort(order, nulls_last=True, maintain_order=True)
     scheme, values = evidence.model.scheme, standing["value"].fill_null(0)
     alerting = pl.any_horizontal(
         False,
