@@ -16,7 +16,7 @@ def train(
     /,
     *,
     out: Path,
-    label: Annotated[list[str] | None, Parameter(negative=())] = None,
+    label: list[str] | None = None,
     incidents: Path | None = None,
     normal: str | None = None,
     method: Method = "blend",

@@ -122,7 +122,7 @@ class Reading(Result):
                 pl.sum("values", "censored"),
                 pl.min("first", "lowest"),
                 pl.max("last", "highest"),
-                sites=pl.len().cast(pl.UInt32),
+                sites=pl.len(),
             )
         )
         return (

@@ -87,7 +87,7 @@ class Forecaster:
             # On a linear scale, a small step along the prior's axis is this much of the unit.
             stretch = np.log(10) * 10 ** situation.general["now"].to_numpy()
             share = (1 - self.own_share) * (1 if self.scale.logarithmic else stretch)
-            features = self.start.beside(situation.general, situation.input_columns())
+            features = self._for_the_prior(situation)
             for subject, effect in self.start.effects(features, self.horizons[0]).items():
                 column = FEATURES.get(subject, [subject])[0]
                 effects[column] = effects.get(column, 0) + share * effect
@@ -97,17 +97,21 @@ class Forecaster:
         """The standard deviation of the change up to the horizon in this place, on the scale."""
         return self.forests.usual_change(at) if self.forests else USUAL_CHANGE
 
+    def _for_the_prior(self, situation: Situation) -> pl.DataFrame:
+        if not self.start:
+            return situation.general
+        return self.start.beside(situation.general, situation.input_columns())
+
     def _read(self, situation: Situation, scheme: Scheme) -> Floats:
         """The median, the range and the chances, as (rows, horizons, 3 + thresholds)."""
         scale, limits = self.scale, situation.samples["limit"].to_numpy()
         floors = scale.forward(limits) if scale.logarithmic else limits - np.inf
         thresholds = scale.forward(np.array(scheme.thresholds))
         curves = self.forests.curves(situation, floors, thresholds[0]) if self.forests else iter(())
-        said = []
+        features, said = self._for_the_prior(situation), []
         for days in self.horizons:
             own = next(curves, None)
             if self.start:
-                features = self.start.beside(situation.general, situation.input_columns())
                 general = self.start.predict(features, days)
                 pool = Pool(general, axis(scheme), own, scale, self.own_share, limits)
                 chances = [pool.chance_above(0 * limits + step) for step in scheme.thresholds]

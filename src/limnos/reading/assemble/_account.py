@@ -10,6 +10,7 @@ from limnos.indicators import Meaning
 from limnos.observations import SCHEMA
 from limnos.reading._codes import Reason, Remark, Share
 from limnos.reading.assemble._merging import IS_OBSERVATION, Merged
+from limnos.reading.assemble._shares import SHARE
 from limnos.reading.assemble._stacking import stacked
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import FAULT, Measure
@@ -25,7 +26,7 @@ _LEFT_OUT = pl.Schema(
     }
 )
 _CELLS = pl.Schema({"table": pl.UInt32(), **{n: t for n, t in _LEFT_OUT.items() if n != "file"}})
-_SAID, _SHARE = ("text", "reason", "fault"), pl.col("share")
+_SAID = ("text", "reason", "fault")
 UNUSED = pl.Schema({**SCHEMA, "text": pl.String(), "reason": pl.String(), "fault": pl.String()})
 """`reason` is the row's if it has one, and `fault` is what is wrong with the cell itself."""
 
@@ -71,7 +72,7 @@ def ledger(
     def place(cells: pl.DataFrame) -> pl.Series:
         return starts.gather(cells["table"]) + cells["row"] if tables[1:] else cells["row"]
 
-    added = parts.filter(IS_OBSERVATION, _SHARE != Share.DUPLICATE)
+    added = parts.filter(IS_OBSERVATION, SHARE != Share.DUPLICATE)
     is_used = _marked(
         pl.concat([place(merged.kept), place(added)]),
         starts[-1],
@@ -82,7 +83,7 @@ def ledger(
         for table, end in zip(tables, starts[1:], strict=True)
     ]
     repeats = merged.repeats.select("table", "row", pl.col("column").cast(pl.String), "reason")
-    twice = parts.filter(_SHARE == Share.DUPLICATE).select("table", "row", "column", reason=_SHARE)
+    twice = parts.filter(SHARE == Share.DUPLICATE).select("table", "row", "column", reason=SHARE)
     faulty = faulty_cells(tables, pl.col("reason").is_null())
     cells = pl.concat([faulty, repeats, twice], how="diagonal")
     rows = _rows_left_out(tables, used, cells)

@@ -6,8 +6,8 @@ import polars as pl
 
 from limnos.indicators import INDICATORS, fold
 from limnos.observations import SCHEMA
-from limnos.reading._codes import Share
 from limnos.reading.assemble._merging import IS_OBSERVATION
+from limnos.reading.assemble._shares import ADDED
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import VALUE, Measure
 from limnos.reading.layout import Column, Layout
@@ -68,7 +68,7 @@ def _small(table: Table, measure: Measure, among: pl.Series | bool) -> pl.DataFr
 
 
 def _is_added(cells: pl.DataFrame) -> pl.Expr:
-    return pl.col("share") == Share.ADDED if "share" in cells.columns else pl.lit(True)
+    return ADDED if "share" in cells.columns else pl.lit(True)
 
 
 def _grouped(cells: pl.DataFrame, measure: Measure, *, typed: bool) -> pl.DataFrame:

@@ -71,13 +71,15 @@ def _bundles(tables: Sequence[Table]) -> Iterator[tuple[list[_Numbered], bool]]:
 
     bundle: list[_Numbered] = []
     distinct, size = True, 0
-    for left, found in zip(reversed(range(len(indicators))), indicators.values(), strict=True):
+    for found in indicators.values():
         bundle += found
         distinct = distinct and not found[1:] and has_distinct_rows(found[0][0])
         size += sum(measure.cells.height for _, measure in found)
-        if size > _MANY_ROWS or not left:
+        if size > _MANY_ROWS:
             yield bundle, distinct
             bundle, distinct, size = [], True, 0
+    if bundle:
+        yield bundle, distinct
 
 
 def _results(tables: Sequence[Table], bundle: Sequence[_Numbered], made: Repeats) -> pl.DataFrame:

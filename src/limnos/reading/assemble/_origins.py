@@ -9,7 +9,8 @@ from limnos.messages import Message, Place
 from limnos.observations import SCHEMA
 from limnos.reading._codes import MISSED_SHARES, Share
 from limnos.reading.assemble._parts import CYANOBACTERIA
-from limnos.reading.assemble._shares import FOUND, GROUP, SHARE
+from limnos.reading.assemble._sampling import IS_USABLE
+from limnos.reading.assemble._shares import ADDED, FOUND, GROUP, SHARE
 from limnos.reading.assemble._stacking import stacked
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import CENSORED, VALUE, Measure
@@ -32,7 +33,6 @@ _CELLS = pl.Schema(
 _LABELS = pl.Schema(
     {"table": pl.UInt32(), "file": pl.String(), "is_long": pl.Boolean(), "unit": pl.String()}
 )
-_REASON = pl.col("reason")
 
 
 def all_parts(tables: Sequence[Table]) -> pl.DataFrame:
@@ -50,9 +50,8 @@ def parts_to_tell(cells: pl.DataFrame) -> pl.DataFrame:
     if cells.is_empty():
         return pl.DataFrame(schema=PARTS)
     telling = (FOUND > 0) | (CENSORED != "") | (SHARE != Share.ADDED) | pl.col("is_long")
-    unplaced = _REASON.is_in(["no_date", "no_site"]) | (SHARE == Share.LOST)
     return (
-        cells.filter(telling, _REASON.is_null() | unplaced)
+        cells.filter(telling, IS_USABLE | (SHARE == Share.LOST))
         .with_columns(indicator="total", sample=pl.col("row").min().over("batch"))
         .sort("table", "row", maintain_order=True)
         .select(*PARTS)
@@ -68,17 +67,15 @@ def notes_on_parts(tables: Sequence[Table], parts: pl.DataFrame) -> Iterator[Mes
     found = found.sort("value", descending=True, maintain_order=True)
     totals = [(table, m) for table in tables for m in table.measures if m.summed]
     for indicator in dict.fromkeys(m.meaning.indicator for _, m in totals):
-        added = found.filter(SHARE == Share.ADDED, indicator=indicator)
+        added = found.filter(ADDED, indicator=indicator)
         if added.height and indicator in INDICATORS:
             yield Message("taxa.added", indicator=indicator, names=_names(added))
     counts = found.filter(indicator=CYANOBACTERIA)
-    beyond = counts.filter(SHARE == Share.ADDED, ~GROUP.is_in(FOUR_GENERA))
+    beyond = counts.filter(ADDED, ~GROUP.is_in(FOUR_GENERA))
     if beyond.height and any(m.meaning.indicator == "cyano_four_genera" for _, m in totals):
         yield Message("taxa.beyond_four", names=_names(beyond))
     # Where nothing was added, what was lost is the total's own fault, and has that note.
-    found = found.filter(
-        (SHARE != Share.LOST) | (SHARE == Share.ADDED).any().over("file", "sample")
-    )
+    found = found.filter((SHARE != Share.LOST) | ADDED.any().over("file", "sample"))
     for share in MISSED_SHARES:
         if (left := found.filter(share == SHARE)).height:
             place = Place(*left.select("file", "row", "column").row(0))

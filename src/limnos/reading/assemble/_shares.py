@@ -13,6 +13,7 @@ from limnos.reading.layout import IGNORED, Layout
 from limnos.sites import respellings
 
 SHARE, GROUP, RANK, TOTAL = pl.col("share"), pl.col("group"), pl.col("rank"), pl.col("total")
+ADDED, STATED = SHARE == Share.ADDED, SHARE == Share.STATED
 FOUND = pl.when(IS_RESULT & (CENSORED != "<")).then(VALUE).otherwise(0)
 SUM = ["batch", "total"]
 ROUNDING = 0.01
@@ -129,7 +130,7 @@ def _without_repeats(cells: pl.DataFrame) -> pl.DataFrame:
     again = ~pl.col("line").is_first_distinct()
     whole = pl.col("line").is_duplicated().cast(pl.Int8).alias("twice")
     cells = cells.with_columns(whole, again=again)
-    cells = settle(cells, pl.col("again") & (SHARE == Share.ADDED), Share.REPEATED)
+    cells = settle(cells, pl.col("again") & ADDED, Share.REPEATED)
     cells = settle(cells, pl.col("again") & (pl.col("twice").min().over(SUM) > 0), Share.DUPLICATE)
     return cells.drop("line", "again", "twice")
 
@@ -156,12 +157,12 @@ def _with_replicates_apart(cells: pl.DataFrame) -> pl.DataFrame:
     # A congener has no size classes, nor has a genus's total: the highest result stands.
     place = FOUND.rank("ordinal", descending=True).over(*SUM, "name", "share")
     once = ~IS_TAXON | (RANK == Rank.GENUS)
-    return settle(cells, once & (SHARE == Share.ADDED) & (place > 1), Share.COVERED)
+    return settle(cells, once & ADDED & (place > 1), Share.COVERED)
 
 
 def _not_in_cells(cells: pl.DataFrame) -> pl.DataFrame:
     """Cyanobacteria that were found as colonies or as a volume, and have no count of cells."""
-    found = cells.filter(SHARE == Share.ADDED, IS_TAXON, TOTAL != CYANOBACTERIA, FOUND > 0)
+    found = cells.filter(ADDED, IS_TAXON, TOTAL != CYANOBACTERIA, FOUND > 0)
     if found.is_empty():
         return found
     counted = cells.filter(TOTAL == CYANOBACTERIA, (FOUND > 0) | (SHARE == Share.LOST))
@@ -176,13 +177,12 @@ def _not_in_cells(cells: pl.DataFrame) -> pl.DataFrame:
 
 def _under_totals(cells: pl.DataFrame) -> pl.DataFrame:
     """Tell a subtotal from a taxon, so that nothing is added twice."""
-    added = SHARE == Share.ADDED
-    species = FOUND.filter(added & (RANK == Rank.PART)).sum().over(*SUM, "genus")
-    genus = FOUND.filter(added & (RANK == Rank.GENUS)).max().over(*SUM, "genus")
+    species = FOUND.filter(ADDED & (RANK == Rank.PART)).sum().over(*SUM, "genus")
+    genus = FOUND.filter(ADDED & (RANK == Rank.GENUS)).max().over(*SUM, "genus")
     covers = (genus >= (1 - ROUNDING) * species).fill_null(False)
-    cells = settle(cells, added & (RANK == Rank.PART) & covers, Share.COVERED)
-    rest = FOUND.filter(added).sum().over(SUM) - FOUND
+    cells = settle(cells, ADDED & (RANK == Rank.PART) & covers, Share.COVERED)
+    rest = FOUND.filter(ADDED).sum().over(SUM) - FOUND
     same = (rest > 0) & ((FOUND - rest).abs() <= ROUNDING * rest)
-    cells = cells.with_columns(subtotal=added & (RANK == Rank.GROUP) & same)
+    cells = cells.with_columns(subtotal=ADDED & (RANK == Rank.GROUP) & same)
     sole = pl.col("subtotal") & (pl.col("subtotal").sum().over(SUM) == 1)
     return settle(cells, sole, Share.STATED).drop("subtotal")

@@ -3,10 +3,9 @@
 import polars as pl
 
 from limnos.reading._codes import Reason, Share
-from limnos.reading.assemble._shares import FOUND, GROUP, IS_TAXON, ROUNDING, SHARE
+from limnos.reading.assemble._shares import ADDED, FOUND, GROUP, IS_TAXON, ROUNDING, SHARE, STATED
 from limnos.reading.cells import CENSORED, FAULT, IS_RESULT, VALUE
 
-ADDED, STATED = SHARE == Share.ADDED, SHARE == Share.STATED
 MISSED = (SHARE == Share.LOST) | (SHARE == Share.NOT_CELLS)
 TOO_MANY = FAULT.eq_missing(Reason.OVER_RANGE)
 

@@ -9,9 +9,9 @@ import polars as pl
 from limnos.indicators import FOUR_GENERA, OTHER, TOXINS
 from limnos.reading._codes import Share
 from limnos.reading.assemble._parts import CYANOBACTERIA, Part, Rank, parts_in
-from limnos.reading.assemble._shares import GROUP, RANK, SHARE, SUM, listed, settle, shares
+from limnos.reading.assemble._shares import GROUP, RANK, SHARE, STATED, SUM, listed, settle, shares
 from limnos.reading.assemble._stacking import by_table
-from limnos.reading.assemble._sums import MISSED, STATED, TOO_MANY, of_all, of_genera
+from limnos.reading.assemble._sums import MISSED, TOO_MANY, of_all, of_genera
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import IS_RESULT, Measure
 

@@ -1,13 +1,13 @@
 """The papers' own figures, beside those of a study."""
 
-import tomllib
 from collections.abc import Callable, Mapping
-from importlib.resources import files
 from typing import Any
 
 import polars as pl
 
-PAPERS = tomllib.loads(files(__package__).joinpath("papers.toml").read_text("utf-8"))
+from limnos.indicators import packaged
+
+PAPERS = packaged(__package__, "papers.toml")
 
 
 def beside(

@@ -79,10 +79,9 @@ class Ensemble:
 
     def _of_one_run(self, values: Floats, places: Places) -> Floats:
         """Of rows with at most one blank. Donors far from its median add their own votes."""
-        blank, filled = np.isnan(values), values.copy(order="K")
-        if not blank.any():
+        if not (blank := np.isnan(values)).any():
             return self._of_complete(values)
-        left = np.ones(len(values))
+        filled, left = values.copy(order="K"), np.ones(len(values))
         of_donors = np.zeros((len(values), len(self.members), len(self.shares)))
         for column in np.flatnonzero(blank.any(axis=0)).tolist():
             rows = np.flatnonzero(blank[:, column])

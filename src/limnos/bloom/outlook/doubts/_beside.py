@@ -10,6 +10,7 @@ from limnos.bloom.outlook.doubts._evidence import (
     DATE,
     FEWEST_DAYS,
     HIGHEST,
+    INDICATOR,
     REASON,
     SIGNS,
     VALUE,
@@ -21,7 +22,7 @@ from limnos.indicators import fold
 from limnos.messages import Voice, languages
 from limnos.reading import Reason, Sheet
 
-INDICATOR, TEXT = pl.col("indicator"), pl.col("text")
+TEXT = pl.col("text")
 OUT_OF_PLACE = 10  # times an indicator's recent highest
 LEAP = 5  # times a pigment's recent highest
 

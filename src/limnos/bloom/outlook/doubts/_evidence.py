@@ -39,6 +39,7 @@ CANDIDATES = pl.Schema(
 NO_CANDIDATES = pl.DataFrame(schema=CANDIDATES)
 CELL = ["file", "row", "column"]
 DATE, VALUE, REASON = pl.col("date"), pl.col("value"), pl.col("reason")
+INDICATOR, LIKELY, SAMPLED = pl.col("indicator"), pl.col("likely"), pl.col("sampled")
 LOWEST, HIGHEST = pl.col("lowest"), pl.col("highest")
 
 

@@ -6,13 +6,21 @@ from datetime import date, timedelta
 import polars as pl
 
 from limnos.bloom.outlook.doubts._dates import FEW_DAYS, SERIES, redated
-from limnos.bloom.outlook.doubts._evidence import CELL, DATE, REASON, VALUE, Evidence, candidates
+from limnos.bloom.outlook.doubts._evidence import (
+    CELL,
+    DATE,
+    LIKELY,
+    REASON,
+    SAMPLED,
+    VALUE,
+    Evidence,
+    candidates,
+)
 from limnos.bloom.outlook.doubts._lost import HARMLESS, KNOWN_VALUE
 from limnos.reading import reason_in
 
 MOST_PAIRED = 20
 UNLIKE = 3  # times the lower of two results: more than replicates differ by
-LIKELY, SAMPLED = pl.col("likely"), pl.col("sampled")
 
 
 def misdated(evidence: Evidence) -> Iterator[pl.DataFrame]:

@@ -4,12 +4,19 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from limnos.bloom.outlook.doubts._evidence import DATE, REASON, SIGNS, VALUE, Evidence, candidates
+from limnos.bloom.outlook.doubts._evidence import (
+    DATE,
+    INDICATOR,
+    REASON,
+    SIGNS,
+    VALUE,
+    Evidence,
+    candidates,
+)
 from limnos.bloom.outlook.doubts._lost import HARMLESS, KNOWN_VALUE
 from limnos.indicators import INDICATORS, standard
 from limnos.reading import Reason, reason_in
 
-INDICATOR = pl.col("indicator")
 LOWER = pl.col("layer").is_not_null()
 DAY = ["site", "date"]
 DEEPER = 2  # metres under a site's usual sampling depth

@@ -6,14 +6,22 @@ from datetime import timedelta
 import polars as pl
 
 from limnos.bloom.outlook.doubts._dates import redated
-from limnos.bloom.outlook.doubts._evidence import DATE, REASON, SIGNS, VALUE, Evidence, candidates
+from limnos.bloom.outlook.doubts._evidence import (
+    DATE,
+    INDICATOR,
+    LIKELY,
+    REASON,
+    SIGNS,
+    VALUE,
+    Evidence,
+    candidates,
+)
 from limnos.bloom.outlook.doubts._lost import HARMLESS, KNOWN_VALUE
 from limnos.indicators import INDICATORS
 from limnos.observations import SURFACE_LAYER
 from limnos.reading import Reason, reason_in
 
 SERIES = ["site", "indicator"]
-LIKELY, INDICATOR = pl.col("likely"), pl.col("indicator")
 STEEP = 3  # times a sensor's level at the last count
 BASELINE = timedelta(days=7)
 UNTESTED_FOR = timedelta(days=35)  # that a toxin at an alert level stands with no later result

@@ -16,7 +16,7 @@ from limnos.bloom.outlook.doubts import (
     _split,
     _taxa,
 )
-from limnos.bloom.outlook.doubts._evidence import CANDIDATES, CELL, DATE, VALUE, Evidence
+from limnos.bloom.outlook.doubts._evidence import CANDIDATES, CELL, DATE, SAMPLED, VALUE, Evidence
 from limnos.messages import Message, Place
 
 FINDERS = (
@@ -33,7 +33,7 @@ NEAR = 0.5
 SAME_RESULT = ["site", "kind", "indicator", "text", "written_date"]
 MOST_A_SITE = 5
 MOST_UNPLACED = 50
-SAMPLED, LEVEL = pl.col("sampled"), pl.col("level")
+LEVEL = pl.col("level")
 
 
 def find_doubts(evidence: Evidence) -> pl.DataFrame:
