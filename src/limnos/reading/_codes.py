@@ -28,6 +28,7 @@ class Reason(StrEnum):
     UNREADABLE = auto()
     IMPOSSIBLE = auto()
     OVER_RANGE = auto()
+    FAILED = auto()
     REJECTED = auto()
     NO_UNIT = auto()
     NO_NAME = auto()

@@ -15,7 +15,7 @@ from limnos.watching._record import COLUMNS
 HARMLESS = (
     Reason.HEADER, Reason.EMPTY, Reason.FOOTER, Reason.SUBHEADING, Reason.BLANK_OR_SPIKE,
     Reason.NOT_WATER, Reason.NO_VALUE, Reason.MISSING, Reason.PENDING, Reason.UNWANTED,
-    Reason.DUPLICATE, Reason.OTHER_FORM, Reason.OVERRULED, Reason.OTHER_WATER,
+    Reason.DUPLICATE, Reason.OTHER_FORM, Reason.OVERRULED, Reason.OTHER_WATER, Reason.MAINTENANCE,
 )  # fmt: skip
 UNPLACED = (Reason.NO_DATE, Reason.NO_SITE, Reason.RAGGED, Reason.CUT, Reason.NO_NAME)
 UNREAD = ("locked", "broken_link", "no_headings", "no_measurements")
@@ -26,7 +26,14 @@ _PLACE = pl.col("file").cast(pl.String), pl.col("row").cast(pl.Int64)
 
 def withheld(reading: Reading) -> pl.DataFrame:
     """The results that have a place and a time but no usable value, as blank observations."""
-    lost = reading.unused.filter(~reason_in(*HARMLESS)).drop_nulls(["site", "time", "indicator"])
+    # A half-written line says nothing of the probes, and is a doubt of its own.
+    lost = reading.unused.filter(~reason_in(*HARMLESS, Reason.CUT))
+    lost = lost.drop_nulls(["site", "time", "indicator"])
+    if lost.select(reason_in(Reason.FAILED).any()).item():
+        # A logger also fails to read a channel that has no probe on it.
+        series = pl.struct("site", pl.col("indicator").cast(pl.String))
+        read = reading.observations.select("site", "indicator").unique().select(series).to_series()
+        lost = lost.filter(~reason_in(Reason.FAILED) | series.is_in(read.implode()))
     if lost.is_empty():
         return reading.observations.select(COLUMNS).clear()
     tops = {name: possible_range(name)[1] for name in lost["indicator"].unique()}
@@ -61,7 +68,8 @@ def strangers(reading: Reading, *, by_name: bool) -> list[str]:
 
 def unseen(reading: Reading, seen: pl.Series) -> Iterator[Message]:
     """The sites that the files name, and that gave no dated result."""
-    named = {site for sheet in reading.sheets for site in sheet.rows["site"].unique().drop_nulls()}
+    whole = pl.col("site").filter(pl.col("reason").ne_missing(Reason.CUT)).unique().drop_nulls()
+    named = {site for sheet in reading.sheets for site in sheet.rows.select(whole).to_series()}
     if sites := sorted(named - set(seen)):
         yield Message("watch.no_readings", sites=sites)
 
@@ -79,8 +87,10 @@ def doubts(reading: Reading, latest: pl.DataFrame) -> dict[str, list[Message]]:
         rows = pl.concat(table.select(*_PLACE) for table in (unplaced, undated))
         lost = _placed(rows, reading, latest).join(latest, on="site").filter(recent)
         lost = lost.sort("file", "row").unique("site", keep="last")
+        cut = unplaced.filter(reason=Reason.CUT).select("file", "row").rows()
         for site, file, row in lost.select("site", "file", "row").rows():
-            found[site].append(Message("watch.now.left_out", Place(file, row)))
+            code = "watch_doubt.cut" if (file, row) in cut else "watch.now.left_out"
+            found[site].append(Message(code, Place(file, row)))
     if reading.observations["time"].null_count():
         loose = reading.observations.filter(pl.col("time").is_null()).join(latest, on="site")
         for site, file in loose.select("site", "file").unique(maintain_order=True).rows():

@@ -187,8 +187,9 @@ def _rows_left_out(
     row = ["table", "row"]
     why = cells.unique(row, keep="last").select(*row, cell="reason")
     reason = pl.coalesce(pl.col("reason").cast(pl.String), "cell", pl.lit(Reason.NO_VALUE))
+    blank = pl.col("blank") & (reason != Reason.CUT)
     unused = unused.join(why, on=row, how="left", maintain_order="left").select(
-        *row, reason=pl.when("blank").then(pl.lit(Reason.EMPTY)).otherwise(reason)
+        *row, reason=pl.when(blank).then(pl.lit(Reason.EMPTY)).otherwise(reason)
     )
     return pl.concat([header, unused])
 

@@ -17,6 +17,7 @@ _OF_CELLS = (
     Reason.UNREADABLE,
     Reason.IMPOSSIBLE,
     Reason.OVER_RANGE,
+    Reason.FAILED,
     Reason.NO_NAME,
     Reason.NO_UNIT,
     Reason.REJECTED,

@@ -15,11 +15,13 @@ from limnos.reading.assemble._totals import with_totals
 from limnos.reading.cells import (
     Measure,
     converted,
+    cut_at,
     long_measures,
     read_rows,
     taxon_measures,
     wide_measures,
     with_units_settled,
+    without_stump,
 )
 from limnos.reading.formats import Grid, NoTable, Source
 from limnos.reading.layout import (
@@ -112,7 +114,9 @@ def _table(grid: Grid, layout: Layout, site: str, fallback: str, settings: Setti
     if not layout.having("value", MEASURE):
         raise NoTable("reading_error.no_measurements", grid.place())
     notes: list[Message] = []
-    rows = read_rows(layout, site or fallback, settings, notes)
+    written, cut = layout, cut_at(layout)
+    layout = written if cut is None else without_stump(written, cut)
+    rows = read_rows(layout, site or fallback, settings, notes, cut=cut is not None)
     if layout.first("taxon"):
         found = taxon_measures(layout, rows, settings, notes)
     elif layout.first("value"):
@@ -122,7 +126,7 @@ def _table(grid: Grid, layout: Layout, site: str, fallback: str, settings: Setti
     measures = [converted(measure, settings) for measure in with_units_settled(found, settings)]
     given = bool(site or layout.having("site", "site_part")) or "subheading" in rows.columns
     given |= any(column.heading.site for column in layout.columns)
-    return Table(layout, settings, grid.first_row, rows, measures, given, notes)
+    return Table(written, settings, grid.first_row, rows, measures, given, notes)
 
 
 def _without_lookups(

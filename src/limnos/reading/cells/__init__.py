@@ -2,6 +2,7 @@
 
 from limnos.reading.cells._date_parts import days_named
 from limnos.reading.cells._hidden_sites import ask_for_site
+from limnos.reading.cells._last_line import cut_at, without_stump
 from limnos.reading.cells._long import long_measures
 from limnos.reading.cells._measures import (
     CENSORED,
@@ -30,6 +31,7 @@ __all__ = [
     "ask_for_site",
     "constant",
     "converted",
+    "cut_at",
     "days_named",
     "long_measures",
     "names_in",
@@ -38,4 +40,5 @@ __all__ = [
     "wide_measures",
     "with_clocks",
     "with_units_settled",
+    "without_stump",
 ]

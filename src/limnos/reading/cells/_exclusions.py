@@ -18,10 +18,12 @@ _IS_MARK = _TEXT.str.contains("^(?:" + "|".join(f"(?:{r['pattern']})" for r in _
 _NONE = pl.Series([False])
 
 
-def reasons(layout: Layout, rows: pl.DataFrame, notes: list[Message]) -> pl.Series:
+def reasons(layout: Layout, rows: pl.DataFrame, notes: list[Message], *, cut: bool) -> pl.Series:
     """Why each row is left out, or null for a row that is used."""
     body = layout.body
-    tests = [(Reason.EMPTY, rows["row"].is_in(body.empty_lines))] if body.empty_lines else []
+    tests = [(Reason.CUT, rows["row"] == rows["row"][-1])] if cut else []
+    if body.empty_lines:
+        tests.append((Reason.EMPTY, rows["row"].is_in(body.empty_lines)))
     if not body.turned:
         tests += [
             (Reason.FOOTER, _footers(layout, column, rows["time"])) for column in layout.columns[:2]

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from limnos.errors import LimnosError
-from limnos.indicators import BRACKETS, Indicator, Meaning, fold, split_basis, unit_key
+from limnos.indicators import BRACKETS, Doubt, Indicator, Meaning, fold, split_basis, unit_key
 from limnos.messages import Message
 from limnos.reading._codes import Reason
 from limnos.reading._options import Rule, Settings
+from limnos.reading.cells._logger_codes import CODES, with_codes_marked
 from limnos.reading.cells._numbers import constant, sentinels
 from limnos.reading.layout import Layout, stated
 from limnos.reading.vocabulary import PATTERNS
@@ -133,7 +134,9 @@ def converted(measure: Measure, settings: Settings) -> Measure:
     if meaning.converted:
         value = (VALUE * meaning.scale + meaning.shift).round_sig_figs(10)
     marks = _lone_mark(cells["value"], entry, codes)
-    if marks or not _plainly_sound(measure, entry, codes):
+    if marks or not _plainly_sound(measure, entry, [*codes, *CODES]):
+        counted = entry.counted or meaning.doubt == Doubt.PART or Indicator(meaning.unit).counted
+        cells = with_codes_marked(cells, codes, counted=counted)
         faults = {
             Reason.MISSING: VALUE.is_in(codes) | VALUE.is_nan(),
             Reason.IMPOSSIBLE: ~(value.is_between(*entry.readable) & value.is_finite())

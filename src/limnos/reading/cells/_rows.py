@@ -27,10 +27,12 @@ _NAME = (
 )
 
 
-def read_rows(layout: Layout, site: str, settings: Settings, notes: list[Message]) -> pl.DataFrame:
+def read_rows(
+    layout: Layout, site: str, settings: Settings, notes: list[Message], *, cut: bool
+) -> pl.DataFrame:
     """One row for each of the table's, with the `reason` if it is left out.
 
-    `site` serves where no column gives one.
+    `site` serves where no column gives one. `cut` says that the last row breaks off.
     """
     rows = times_of(layout, settings, notes).with_row_index("row", layout.body.first_row)
     rows = rows.with_columns(
@@ -44,7 +46,7 @@ def read_rows(layout: Layout, site: str, settings: Settings, notes: list[Message
         rows = rows.with_columns(label=names_in(layout.cells(layout.label)))
     if layout.kind == "long" and (sample := layout.first("sample")):
         rows = rows.with_columns(sample=layout.cells(sample))
-    return rows.with_columns(reason=reasons(layout, rows, notes)).rechunk()
+    return rows.with_columns(reason=reasons(layout, rows, notes, cut=cut)).rechunk()
 
 
 def names_in(cells: pl.Series) -> pl.Series:

@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, getincrementaldecoder
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import compress, count, islice
 from statistics import median_low
 
@@ -45,10 +46,36 @@ def _utf8(data: bytes, name: str, encoding: str | None) -> bytes:
 
 
 def from_text(data: bytes, name: str, encoding: str | None) -> Grid:
-    data = _with_separators(_utf8(data, name, encoding))
+    spare = _part_of_a_character(data, encoding)
+    data, broken = _closed(_utf8(data[: len(data) - spare], name, encoding), bool(spare))
+    unfinished = not data.endswith((b"\n", b"\r", b">"))  # The last ends HTML.
+    data = _with_separators(data)
     reach = 32 * _HEAD_BYTES
     end = data.find(b"\n", _HEAD_BYTES, reach)
-    return _grid(data, data[: reach if end < 0 else end].decode(errors="ignore"), name)
+    grid = _grid(data, data[: reach if end < 0 else end].decode(errors="ignore"), name)
+    return replace(grid, unfinished=unfinished, broken=broken)
+
+
+def _part_of_a_character(data: bytes, encoding: str | None) -> int:
+    """How many bytes at the end begin a character that was never finished."""
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return len(data) % 2
+    for name in () if data[-1:].isascii() else [encoding] if encoding else ENCODINGS:
+        with suppress(UnicodeError, LookupError):
+            decoder = getincrementaldecoder(name)()
+            # Windows-1252 fits nearly any bytes, and its é is also how other characters begin.
+            if name != "cp1252" and not decoder.decode(data).isascii():
+                return len(decoder.getstate()[0])
+    return 0
+
+
+def _closed(data: bytes, in_character: bool) -> tuple[bytes, bool]:
+    """The text with a last cell that can be parsed, and whether that was broken."""
+    if broken := in_character and not data.endswith(b"\r"):
+        data += "\ufffd".encode()
+    line = data[max(data.rfind(b"\n"), data.rfind(b"\r", -_HEAD_BYTES)) + 1 :]
+    opened = line.count(b'"') % 2 and re.search(rb'(^|[\t;|,]) ?"[^"]*$', line)
+    return (data + b'"', True) if opened and data.count(b'"') % 2 else (data, broken)
 
 
 def _grid(data: bytes, start: str, name: str) -> Grid:
@@ -73,7 +100,6 @@ def _grid(data: bytes, start: str, name: str) -> Grid:
         separator=separator,
         empty_lines=_empty_lines(data, cells),
         widths=widths,
-        unfinished=not data.endswith(b"\n"),
         simulated=SIMULATED_MARK in start.partition("\n")[0],
     )
 

@@ -42,6 +42,8 @@ class Grid:
     """How many cells each line of a text file was written with, where they were counted."""
     unfinished: bool = False
     """Whether the last line has no line end."""
+    broken: bool = False
+    """Whether that line also stops inside a quotation or a character."""
     is_frame: bool = False
     simulated: bool = False
     turned: bool = False

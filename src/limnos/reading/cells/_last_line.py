@@ -1,0 +1,60 @@
+"""A last line that was still being written, or sent, when the file was read."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from limnos.reading.layout import MEASURE, Layout
+
+_ABOVE, _ENOUGH = 200, 30
+"""So many lines above show how a line is written. Fewer than that say nothing of its last cell."""
+_CLOCK = re.compile(r"\d:\d\d")
+
+
+def cut_at(layout: Layout) -> int | None:
+    """The column in which the last line breaks off, if it can be seen to."""
+    body = layout.body
+    if not body.unfinished or body.widths is None or body.turned:
+        return None
+    rows = zip(body.cells.tail(_ABOVE).rows(), body.widths.tail(_ABOVE), strict=True)
+    *above, last = ([(cell or "").strip() for cell in row[:width]] for row, width in rows)
+    above, at = [line for line in above if any(line)], len(last) - 1
+    if body.broken:
+        return at
+    # A footer begins as no other line does.
+    if not any(last) or (above and not any(_begins(line[0], last[0]) for line in above)):
+        return None
+    logged = any(map(_CLOCK.search, above[-1] if above else last))
+    if len(last) < min([len(layout.columns), *map(len, above)]):
+        # In a table of a row or two, people may just have left off its last cells.
+        in_time = any(at <= column.position for column in layout.having("date", "clock"))
+        return at if above[1:] or logged or in_time else None
+    cells = [line[at] for line in above if len(line) == len(last)]
+    enough = logged and len(cells) == len(above) >= _ENOUGH
+    is_site = any(column.position == at for column in layout.having("site"))
+    return at if enough and _is_stump(last[at], cells, is_site=is_site) else None
+
+
+def without_stump(layout: Layout, at: int) -> Layout:
+    """With the cut cell blank, or it would be a new site or date. A cut result is kept to quote."""
+    if any(column.position == at for column in layout.having(MEASURE, "value")):
+        return layout
+    cells = layout.body.cells
+    blanked = pl.when(pl.row_index() < cells.height - 1).then(pl.nth(at)).alias(cells.columns[at])
+    return replace(layout, body=replace(layout.body, cells=cells.with_columns(blanked)))
+
+
+def _begins(cell: str, start: str) -> bool:
+    """Whether a cell begins in this way, whatever its digits."""
+    return re.sub(r"\d+", "0", cell).startswith(re.sub(r"\d+", "0", start.rstrip("\ufffd")))
+
+
+def _is_stump(cell: str, above: Sequence[str], *, is_site: bool) -> bool:
+    """Being short is not enough, since a value may really fall."""
+    starts_another = any(other.startswith(cell) for other in above)
+    if is_site:
+        return starts_another and cell not in above
+    short = len(cell) < min(map(len, above))
+    return short and (starts_another or cell[-1] in "+-.," or all(map(_CLOCK.search, above)))
