@@ -4,7 +4,6 @@ import pytest
 
 import limnos
 from limnos import demo
-from tests.coded import refused
 from tests.watching.rivers import (
     ACID,
     SEWAGE,
@@ -90,14 +89,15 @@ def test_a_model_names_by_its_classes_but_never_the_normal_one(tmp_path):
     assert result.events.select("source", "share").row(0) == ("acid", pytest.approx(0.2, rel=0.15))
 
 
-def test_sources_that_cannot_be_compared_are_refused():
-    with refused("watch.error.nothing_shared"):
-        watched(clean(240), sources=SOURCES.select("source", cod="ph"))
-    with refused("watch.error.no_source_column"):
-        watched(clean(240), sources=SOURCES.drop("source"))
-    with refused("watch.error.blank_sources", sources=("tannery",)):
-        other = pl.DataFrame({"source": "tannery", "cod": 900.0})
-        watched(clean(240), sources=pl.concat([SOURCES, other], how="diagonal"))
+def test_sources_that_cannot_be_compared_do_not_stop_the_watch():
+    def outcome(sources):
+        result = watched(clean(240), sources=sources)
+        return result.messages[0].values["cause"].code, set(result.sources)
+
+    assert outcome(SOURCES.select("source", cod="ph")) == ("watch.error.nothing_shared", set())
+    assert outcome(SOURCES.drop("source")) == ("watch.error.no_source_column", set())
+    more = pl.concat([SOURCES, pl.DataFrame({"source": "tannery", "cod": 900.0})], how="diagonal")
+    assert outcome(more) == ("watch.error.blank_sources", set(SOURCES["source"]))
 
 
 @pytest.mark.parametrize(("water", "name"), [(ACID, "plating shop"), (SEWAGE, "sewage works")])

@@ -39,12 +39,18 @@ class Meaning:
     """A `Doubt`, or empty for an indicator of the catalogue."""
     wrapped: bool = False
     """Whether the name was found only among words for a method or an instrument."""
+    probe_of: str = ""
+    """The indicator that a further probe measures. Its name is its own, and its unit that one's."""
     heading: tuple[str, str] = field(default=("", ""), compare=False)
     """The name that this is the meaning of, and the unit that stood beside it."""
 
     @property
     def converted(self) -> bool:
         return (self.scale, self.shift) != (1, 0)
+
+    def as_probe(self, name: str, doubt: str) -> "Meaning":
+        """The same measurement by a further probe, which has its own `name` and a `doubt`."""
+        return replace(self, indicator=name, doubt=doubt, probe_of=self.probe_of or self.indicator)
 
 
 class Catalogue:

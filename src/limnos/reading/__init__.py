@@ -4,7 +4,7 @@ from limnos.reading._brief import headed, in_words
 from limnos.reading._codes import Reason, Remark, Share, reason_in
 from limnos.reading._differences import Difference, Rival, differences
 from limnos.reading._draft import draft_columns, draft_rulings
-from limnos.reading._incidents import read_incidents
+from limnos.reading._incidents import read_incidents, read_visits
 from limnos.reading._naming import as_named
 from limnos.reading._options import ReadOptions, toml_at
 from limnos.reading._own_names import as_known
@@ -15,6 +15,7 @@ from limnos.reading.assemble import Ruling, Sheet
 from limnos.reading.cells import days_named
 from limnos.reading.formats import Upload
 from limnos.reading.layout import lasting
+from limnos.reading.vocabulary import is_housekeeping
 
 __all__ = [
     "Difference",
@@ -37,11 +38,13 @@ __all__ = [
     "draft_rulings",
     "headed",
     "in_words",
+    "is_housekeeping",
     "lasting",
     "notes_on_samples",
     "read",
     "read_incidents",
     "read_samples",
+    "read_visits",
     "reason_in",
     "toml_at",
 ]

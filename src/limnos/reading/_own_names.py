@@ -91,6 +91,8 @@ def names_of(measure: Measure) -> dict[str, str]:
     if measure.summed or not heading:
         return {}
     written = standard().own_names(measure.name, unit if heading == measure.name else "")
+    if measure.meaning.probe_of:
+        return {measure.meaning.indicator: measure.meaning.written_unit}
     return written | standard().own_names(heading, unit)
 
 

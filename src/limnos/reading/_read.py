@@ -30,7 +30,7 @@ from limnos.reading.assemble import (
     stray_text,
     unused_cells,
 )
-from limnos.reading.cells import ask_for_site
+from limnos.reading.cells import ask_for_site, doubt_set_aside
 from limnos.reading.formats import Grid, Source, Upload, gather
 
 
@@ -69,6 +69,8 @@ def read(inputs: Inputs, **options: Unpack[ReadOptions]) -> Reading:
     if not any(source.settings.own.site for source in sources):
         for table in tables:
             ask_for_site(table.layout, table.rows)
+    for table in tables:
+        doubt_set_aside(table.layout, table.rows)
     reading = reading_of(readings, tables, passed_over, rulings)
     reading = replace(reading, stray=pl.concat([reading.stray, stray_text([], unread)]))
     if not readings and reading.observations.is_empty() and reading.pending.is_empty():

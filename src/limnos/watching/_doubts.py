@@ -8,7 +8,8 @@ import polars as pl
 
 from limnos.indicators import possible_range
 from limnos.messages import Message, Place
-from limnos.reading import Reading, Reason, reason_in
+from limnos.reading import Reading, Reason, Remark, is_housekeeping, reason_in
+from limnos.watching._probes import second_probes
 from limnos.watching._record import COLUMNS
 
 # Any other reason is a doubt, so that one added to the reader is safe from the start.
@@ -62,6 +63,7 @@ def without_strays(table: pl.DataFrame, now: datetime) -> tuple[pl.DataFrame, di
 def strangers(reading: Reading, *, by_name: bool) -> list[str]:
     """The indicators whose unit was not understood, and if asked those whose name was not."""
     odd = reading.columns.filter(~pl.col("understood"), pl.col("indicator") != "")
+    odd = odd.filter(~pl.col("indicator").is_in(list(second_probes(reading))))
     odd = odd if by_name else odd.filter(remark="unknown_unit")
     return odd["indicator"].unique().sort().to_list()
 
@@ -99,7 +101,26 @@ def doubts(reading: Reading, latest: pl.DataFrame) -> dict[str, list[Message]]:
         rivals = reading.conflicts.select("site", "time").join(latest, on="site").filter(recent)
         for site, time in rivals.group_by("site").agg(pl.max("time")).rows():
             found[site].append(Message("watch.now.conflict", time=time))
+    for site, message in _unread_columns(reading, latest):
+        found[site].append(message)
     return found
+
+
+def _unread_columns(reading: Reading, latest: pl.DataFrame) -> Iterator[tuple[str, Message]]:
+    """For each site, the columns of numbers that were set aside in the files of its last day."""
+    unread = defaultdict(list)
+    for file, column in reading.columns.filter(remark=Remark.MAYBE_MEASURED)[
+        "file", "column"
+    ].rows():
+        if not is_housekeeping(column):
+            unread[file].append(column)
+    if not unread:
+        return
+    files = reading.observations.lazy().filter(pl.col("file").is_in(list(unread)))
+    ends = files.group_by("site", "file").agg(pl.max("time")).collect().join(latest, on="site")
+    ends = ends.filter(pl.col("time") >= pl.col("last") - LATELY).sort("time", "file")
+    for site, file in ends.select("site", "file").rows():
+        yield site, Message("watch_doubt.unread", Place(file), columns=unread[file])
 
 
 def _placed(rows: pl.DataFrame, reading: Reading, latest: pl.DataFrame) -> pl.DataFrame:

@@ -11,7 +11,7 @@ import polars as pl
 from limnos import modelfile, source
 from limnos.errors import LimnosError, Question
 from limnos.messages import SIMULATED, Message
-from limnos.reading import Inputs, ReadOptions, read_samples
+from limnos.reading import Inputs, ReadOptions, Samples, read_samples
 from limnos.results import Result
 from limnos.watching._naming import Sources
 from limnos.watching._traits import traits_of
@@ -29,8 +29,22 @@ MIDDLE_80 = 2.563
 
 def load_sources(
     given: GivenSources, measured: Collection[str], **options: Unpack[ReadOptions]
+) -> tuple[Sources | None, list[Message], list[Message]]:
+    """The sources, in the indicators that the stations have `measured` too; flaws; and notes.
+
+    No flaw stops the watch. It costs one source or one file where it can, and else the naming.
+    """
+    flaws: list[Message] = []
+    try:
+        named, notes = _load(given, measured, options, flaws)
+    except LimnosError as error:
+        return None, [Message("watch_doubt.no_naming", cause=error.message), *flaws], []
+    return named, flaws, notes
+
+
+def _load(
+    given: GivenSources, measured: Collection[str], options: ReadOptions, flaws: list[Message]
 ) -> tuple[Sources, list[Message]]:
-    """The sources, in the indicators that the stations have `measured` too, and notes on them."""
     if isinstance(given, str | PathLike) and Path(given).suffix == ".limnos":
         given = modelfile.load(given, {"source": source.SourceModel})
     if isinstance(given, Result) and isinstance(given, source.SourceModel):
@@ -39,12 +53,18 @@ def load_sources(
         )
         notes = [SIMULATED] * given.simulated
     else:
-        table, notes = _sampled(given, options)
+        table, notes = _sampled(given, options, flaws)
+    everyone, table = set(table["source"]), table.drop_nulls("median")
+    if table.is_empty():
+        raise LimnosError("watch_doubt.no_samples")
     theirs = table["indicator"].unique(maintain_order=True).to_list()
     shared = [name for name in theirs if name in measured and traits_of(name).role == "water"]
     if not shared:
         raise LimnosError("watch.error.nothing_shared", theirs=theirs, ours=sorted(measured))
-    names = table["source"].unique().sort().to_list()
+    names = table.filter(pl.col("indicator").is_in(shared))["source"].unique().sort().to_list()
+    if blank := sorted(everyone - set(names)):
+        cause = Message("watch.error.blank_sources", sources=blank, ours=shared)
+        flaws.append(Message("watch_doubt.unnameable", sources=blank, cause=cause))
     typical, spread = np.full((2, len(names), len(shared)), np.nan)
     columns = table.select("source", "indicator", "samples", "median", "deviation")
     for name, indicator, count, median, deviation in columns.iter_rows():
@@ -55,23 +75,47 @@ def load_sources(
             )
             cell = names.index(name), shared.index(indicator)
             typical[cell], spread[cell] = median, np.sqrt(variance * (1 + 1 / count))
-    if blank := [name for name, row in zip(names, typical, strict=True) if np.isnan(row).all()]:
-        raise LimnosError("watch.error.blank_sources", sources=blank, ours=shared)
     if len(shared) == 1:
         notes.append(Message("watch.one_shared", indicator=shared[0]))
     return Sources(tuple(names), tuple(shared), typical, spread), notes
 
 
-def _sampled(given: Inputs, options: ReadOptions) -> tuple[pl.DataFrame, list[Message]]:
+def _samples(given: Inputs, options: ReadOptions) -> Samples:
     try:
-        samples = read_samples(given, HEADINGS[0], **options)
+        return read_samples(given, HEADINGS[0], **options)
     except Question as question:
         if question.option != "label":
             raise
         usual = [name for name in question.choices if name.strip().lower() in HEADINGS]
         if not usual and len(question.choices) != 1:
             raise LimnosError("watch.error.no_source_column", question.message.place) from None
-        samples = read_samples(given, (usual or question.choices)[0], **options)
+        return read_samples(given, (usual or question.choices)[0], **options)
+
+
+def _sound_samples(given: Inputs, options: ReadOptions, flaws: list[Message]) -> Samples:
+    """Where several files cannot be read together, those that can be read alone."""
+    try:
+        return _samples(given, options)
+    except LimnosError:
+        parts = sorted(Path(given).glob("[!.~]*")) if isinstance(given, str | PathLike) else given
+        if not isinstance(parts, list | tuple) or len(parts) < 2:
+            raise
+        sound = []
+        for part in parts:
+            try:
+                _samples(part, options)
+                sound.append(part)
+            except LimnosError as error:
+                flaws.append(Message("watch_doubt.source_file", cause=error.message))
+        if not sound:
+            raise
+    return _samples(sound, options)
+
+
+def _sampled(
+    given: Inputs, options: ReadOptions, flaws: list[Message]
+) -> tuple[pl.DataFrame, list[Message]]:
+    samples = _sound_samples(given, options, flaws)
     names, notes = source.one_spelling(samples.table["label"])
     if unnamed := names.null_count():
         notes.append(Message("watch.unnamed_samples", count=unnamed))
@@ -84,8 +128,8 @@ def _sampled(given: Inputs, options: ReadOptions) -> tuple[pl.DataFrame, list[Me
     table = (
         results.with_columns(source=names)
         .unpivot(index="source", variable_name="indicator")
-        .drop_nulls()
+        .drop_nulls("source")
         .group_by("source", "indicator", maintain_order=True)
-        .agg(samples=pl.len(), median=value.median(), deviation=value.std())
+        .agg(samples=value.count(), median=value.median(), deviation=value.std())
     )
     return table, [*samples.messages, *notes]

@@ -12,10 +12,12 @@ from limnos.errors import LimnosError
 from limnos.messages import SIMULATED, Message
 from limnos.parallel import cluster
 from limnos.reading import Inputs, ReadOptions, read
+from limnos.watching._clocks import without_resets
 from limnos.watching._doubts import doubts, strangers, unseen, withheld, without_strays
 from limnos.watching._limits import GivenLimits, Limit, built_in_limits, load_limits
 from limnos.watching._network import sites_in, watch_all
 from limnos.watching._one_station import Outcome, Settings
+from limnos.watching._probes import without_housekeeping
 from limnos.watching._record import COLUMNS, one_at_a_time, records
 from limnos.watching._result import Watch
 from limnos.watching._sources import GivenSources, load_sources
@@ -59,7 +61,8 @@ def watch(
         low, high = FALSE_ALARMS
         raise LimnosError("watch.error.false_alarms", given=false_alarms, low=low, high=high)
     moment = None if now is None else _moment(now, "now")
-    reading = read(inputs, **options)
+    reading, ignored = without_housekeeping(read(inputs, **options))
+    reading, resets = without_resets(reading)
     table = reading.observations.select(COLUMNS)
     if (blanks := withheld(reading)).height:
         table = pl.concat([table, blanks], rechunk=False)
@@ -74,10 +77,10 @@ def watch(
     is_station = pl.col("indicators").list.eval(pl.element().is_in(wanted)).list.any()
     stations, gauges = sites.filter(is_station), sites.filter(~is_station)
     _check(stations, measured)
-    named, notes = None, list[Message]()
+    named, flaws, notes = None, list[Message](), list[Message]()
     if sources is not None:
         hints: ReadOptions = {**options, "rulings": None}
-        named, notes = load_sources(sources, measured, **hints)
+        named, flaws, notes = load_sources(sources, measured, **hints)
 
     shared, unshared = _gauges(table, gauges)
     # A standard names much that no station measures, so only an odd unit casts doubt on it.
@@ -87,11 +90,14 @@ def watch(
     open_questions = doubts(reading, stations.select("site", "last"))
     for site, last in strays.items():
         open_questions[site].append(Message("watch.now.ahead", last=last))
+    for reset in resets:
+        (open_questions[reset.site] if reset.ongoing else ignored).append(reset.message)
     with cluster(scheduler):
         outcomes = watch_all(table, stations, settings, open_questions)
     if not own and all(outcome.status.now == "sparse" for outcome in outcomes):
         raise LimnosError("watch.error.sparse", finding=outcomes[0].status.findings[0])
-    messages = [*reading.messages, *notes, *unshared, *_notes(own, measured, outcomes)]
+    messages = [*flaws, *reading.messages, *ignored, *notes, *unshared]
+    messages += _notes(own, measured, outcomes)
     messages += unseen(reading, sites["site"])
     return Watch(
         stations=tuple(outcome.status for outcome in outcomes),

@@ -9,7 +9,9 @@ from limnos import progress
 from limnos.errors import LimnosError
 from limnos.indicators import slug, unit_key
 from limnos.messages import Message, Place
+from limnos.reading._codes import Remark
 from limnos.reading._options import Settings
+from limnos.reading.assemble._replacements import with_replacements
 from limnos.reading.assemble._table import Table
 from limnos.reading.assemble._totals import with_totals
 from limnos.reading.cells import (
@@ -25,6 +27,7 @@ from limnos.reading.cells import (
 )
 from limnos.reading.formats import Grid, NoTable, Source
 from limnos.reading.layout import (
+    IGNORED,
     MEASURE,
     Header,
     Layout,
@@ -38,6 +41,7 @@ from limnos.reading.layout import (
     sites_in_titles,
     turn,
 )
+from limnos.reading.vocabulary import is_housekeeping
 from limnos.sites import respellings
 
 
@@ -65,7 +69,7 @@ def read_tables(
     if alone and not tables:
         raise LimnosError("reading_error.no_table", files=passed_over[:3])
     tables = _without_lookups(with_totals(tables), sources, passed_over, alone=alone)
-    return _spelt_alike(_units_apart(tables))
+    return with_replacements(_spelt_alike(_units_apart(tables)))
 
 
 def _tables_of(source: Source, site: str, unread: list[Grid]) -> tuple[list[Table], list[NoTable]]:
@@ -112,6 +116,9 @@ def _table(grid: Grid, layout: Layout, site: str, fallback: str, settings: Setti
     if layout.body.cells.height == len(layout.body.empty_lines):
         raise NoTable("reading_error.no_rows", grid.place())
     if not layout.having("value", MEASURE):
+        others = [c for c in layout.having(IGNORED) if c.remark != Remark.EMPTY]
+        if others and all(is_housekeeping(column.name) for column in others):
+            raise NoTable("reading_error.housekeeping", grid.place())
         raise NoTable("reading_error.no_measurements", grid.place())
     notes: list[Message] = []
     written, cut = layout, cut_at(layout)

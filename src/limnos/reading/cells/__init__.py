@@ -16,6 +16,7 @@ from limnos.reading.cells._measures import (
 )
 from limnos.reading.cells._numbers import constant
 from limnos.reading.cells._rows import names_in, read_rows
+from limnos.reading.cells._set_aside import doubt_set_aside
 from limnos.reading.cells._taxa import taxon_measures
 from limnos.reading.cells._times import Dates, with_clocks
 from limnos.reading.cells._wide import wide_measures
@@ -33,6 +34,7 @@ __all__ = [
     "converted",
     "cut_at",
     "days_named",
+    "doubt_set_aside",
     "long_measures",
     "names_in",
     "read_rows",

@@ -9,8 +9,9 @@ import polars as pl
 from limnos.reading.layout import MEASURE, Layout
 
 _ABOVE, _ENOUGH = 200, 30
-"""So many lines above show how a line is written. Fewer than that say nothing of its last cell."""
+"""So many lines above show how a line is written. With fewer, a decimal less may be chance."""
 _CLOCK = re.compile(r"\d:\d\d")
+_TIME_OF_DAY = re.compile(r"\d+:.*")
 
 
 def cut_at(layout: Layout) -> int | None:
@@ -29,12 +30,14 @@ def cut_at(layout: Layout) -> int | None:
     logged = any(map(_CLOCK.search, above[-1] if above else last))
     if len(last) < min([len(layout.columns), *map(len, above)]):
         # In a table of a row or two, people may just have left off its last cells.
-        in_time = any(at <= column.position for column in layout.having("date", "clock"))
-        return at if above[1:] or logged or in_time else None
-    cells = [line[at] for line in above if len(line) == len(last)]
-    enough = logged and len(cells) == len(above) >= _ENOUGH
+        no_result = all(at < column.position for column in layout.having(MEASURE, "value"))
+        return at if above[1:] or logged or no_result else None
+    if not (logged and above and all(len(line) == len(last) for line in above)):
+        return None
+    if len(above) < _ENOUGH and _visit(layout, last) != _visit(layout, above[-1]):
+        return None
     is_site = any(column.position == at for column in layout.having("site"))
-    return at if enough and _is_stump(last[at], cells, is_site=is_site) else None
+    return at if _is_stump(last[at], [line[at] for line in above], is_site=is_site) else None
 
 
 def without_stump(layout: Layout, at: int) -> Layout:
@@ -44,6 +47,12 @@ def without_stump(layout: Layout, at: int) -> Layout:
     cells = layout.body.cells
     blanked = pl.when(pl.row_index() < cells.height - 1).then(pl.nth(at)).alias(cells.columns[at])
     return replace(layout, body=replace(layout.body, cells=cells.with_columns(blanked)))
+
+
+def _visit(layout: Layout, line: Sequence[str]) -> list[str]:
+    """A line's site and day, which a logger's lines share and a laboratory's seldom do."""
+    at = [column.position for column in layout.having("site", "date")]
+    return [_TIME_OF_DAY.sub("", cell) for n, cell in enumerate(line) if n in at]
 
 
 def _begins(cell: str, start: str) -> bool:
@@ -56,5 +65,9 @@ def _is_stump(cell: str, above: Sequence[str], *, is_site: bool) -> bool:
     starts_another = any(other.startswith(cell) for other in above)
     if is_site:
         return starts_another and cell not in above
-    short = len(cell) < min(map(len, above))
-    return short and (starts_another or cell[-1] in "+-.," or all(map(_CLOCK.search, above)))
+    if len(cell) >= min(map(len, above)):
+        return False
+    if not cell or cell[-1] in "+-.," or all(map(_CLOCK.search, above)):
+        return True
+    lost_digits = all(len(cell) < len(re.split("[.,]", other)[0]) for other in above)
+    return starts_another and (lost_digits or len(above) >= _ENOUGH)

@@ -80,6 +80,12 @@ class Namer:
                 given=rule.unit,
                 unit=entry.unit or Message("reading.plain_number"),
             )
+        stem = PATTERNS["probe_number"].sub("", name)
+        if meaning.doubt in (Doubt.UNKNOWN_NAME, Doubt.UNKNOWN_UNIT) and stem != name:
+            found = catalogue.identify(stem, unit, usual_unit=self.usual_unit)
+            # rain_2 is as likely to be the rain of two days.
+            if not (found.doubt or self.outdoors or catalogue.indicators[found.indicator].weather):
+                meaning = found.as_probe(meaning.indicator, Doubt.UNKNOWN_NAME)
         return replace(meaning, heading=(name, unit))
 
 
@@ -128,8 +134,10 @@ def _withheld(measure: Measure, fault: str) -> Measure:
 def converted(measure: Measure, settings: Settings) -> Measure:
     """In the catalogue's unit, with sentinels and impossible values marked."""
     meaning, cells = measure.meaning, measure.cells
-    entry = settings.catalogue.indicators.get(meaning.indicator, Indicator())
-    codes = sentinels(settings, high=not meaning.doubt and not entry.counted)
+    entry = settings.catalogue.indicators.get(meaning.probe_of or meaning.indicator, Indicator())
+    codes = sentinels(
+        settings, high=bool(meaning.probe_of or not meaning.doubt) and not entry.counted
+    )
     value = VALUE
     if meaning.converted:
         value = (VALUE * meaning.scale + meaning.shift).round_sig_figs(10)

@@ -81,6 +81,18 @@ def _meanings_and_sites(layout: Layout, namer: Namer) -> tuple[list[Meaning], li
     sites = [
         c.rule.site or group * (group in places) for c, group in zip(columns, groups, strict=True)
     ]
+    return _set_apart(columns, names, meanings, sites, catalogue), sites
+
+
+def _set_apart(
+    columns: list[Column],
+    names: list[str],
+    meanings: list[Meaning],
+    sites: list[str],
+    catalogue: Catalogue,
+) -> list[Meaning]:
+    """The meanings, with a name of its own for each further column of one indicator."""
+    firm = {meaning.indicator for meaning in meanings if not meaning.doubt and not meaning.loose}
     seen: Counter[tuple[str, ...]] = Counter()
     for n in sorted(range(len(columns)), key=lambda n: meanings[n].wrapped):
         column, meaning = columns[n], meanings[n]
@@ -88,14 +100,16 @@ def _meanings_and_sites(layout: Layout, namer: Namer) -> tuple[list[Meaning], li
         # Of two counts or toxins the higher decides, so neither may be set aside by its position.
         entry = catalogue.indicators.get(meaning.indicator)
         both_count = entry and entry.daily == "max" and not entry.weather
-        if (seen[form] > 1 and not (column.rule.indicator or both_count)) or (
-            meaning.loose and meaning.indicator in firm
-        ):
+        # "Temp" beside "Water temperature" may be of something else.
+        outranked = meaning.loose and meaning.indicator in firm
+        if (seen[form] > 1 and not (column.rule.indicator or both_count)) or outranked:
             name = f"{catalogue.without_unit(names[n])} {max(seen[form], 2)}"
             name = names[n] if meaning.wrapped else name
             doubt = Doubt.PART if meaning.doubt == Doubt.PART else Doubt.SECOND_CHOICE
             meanings[n] = catalogue.unlisted(name, meaning.written_unit, doubt)
-    return meanings, sites
+            if not (meaning.doubt or outranked):
+                meanings[n] = meaning.as_probe(meanings[n].indicator, doubt)
+    return meanings
 
 
 def _without_suffixes(names: tuple[str, ...], catalogue: Catalogue) -> list[str]:

@@ -9,7 +9,7 @@ from limnos.reading.vocabulary._words import VOCABULARY, is_marker
 
 NUMBER = r"[-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?"
 PLAIN_NUMBER = re.compile(r"-?\d+(\.\d*)?(e-?\d+)?")
-_ROUGH = re.compile(rf"(\W{{0,3}}|nd\W*|e ){NUMBER}(\W*[^\W\d]{{0,4}}\W*)")
+_ROUGH = re.compile(rf"(\W{{0,3}}|nd\W*|e ){NUMBER}(\W*[^\W\d]{{0,4}}\W*)|[-+]?inf")
 
 MONTHS = {start: month for month, starts in VOCABULARY["months"].items() for start in starts}
 MONTH = "|".join(MONTHS)

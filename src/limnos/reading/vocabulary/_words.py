@@ -118,6 +118,16 @@ def spaced(heading: str) -> str:
     return " ".join(words(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading)))
 
 
+def is_housekeeping(heading: str) -> bool:
+    """Whether a column is about a logger itself, as its battery, signal and status are.
+
+    Parameters
+    ----------
+    heading : as a file has it.
+    """
+    return bool(PATTERNS["housekeeping"].search(spaced(heading)))
+
+
 def folded(text: pl.Expr) -> pl.Expr:
     """`fold`, for a column."""
     letters = text.str.normalize("NFKD").str.replace_all("[\u0300-\u036f\u200b\ufeff]", "")

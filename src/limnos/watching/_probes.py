@@ -1,0 +1,35 @@
+"""Which of a logger's columns are probes in the water, and of what."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from limnos.messages import Message
+from limnos.reading import Reading, is_housekeeping
+
+
+def second_probes(reading: Reading) -> dict[str, str]:
+    """Each further probe's name, with the indicator that it measures. It is in that one's unit."""
+    meanings = (measure.meaning for sheet in reading.sheets for measure in sheet.measures)
+    return {meaning.indicator: meaning.probe_of for meaning in meanings if meaning.probe_of}
+
+
+def without_housekeeping(reading: Reading) -> tuple[Reading, list[Message]]:
+    """Less what a logger records of itself, and a note that names it."""
+    own = {
+        measure.meaning.indicator: measure.name
+        for sheet in reading.sheets
+        for measure in sheet.measures
+        if measure.meaning.doubt and is_housekeeping(measure.meaning.heading[0] or measure.name)
+    }
+    if not own:
+        return reading, []
+    kept = ~pl.col("indicator").is_in(list(own)).fill_null(False)
+    rest = replace(
+        reading,
+        observations=reading.observations.filter(kept),
+        unused=reading.unused.filter(kept),
+        conflicts=reading.conflicts.filter(kept),
+        columns=reading.columns.filter(kept),
+    )
+    return rest, [Message("watch_doubt.housekeeping", columns=dict.fromkeys(own.values()))]
