@@ -164,6 +164,7 @@ def test_old_exports_and_odd_orders_are_no_reset():
         [RIVER, old.head(30)],
         [RIVER, archive.head(100), archive[100:]],
         pl.concat([RIVER, old]),
+        pl.concat([RIVER[::48], old.head(1)]),
         pl.concat([RIVER, old]).sample(fraction=1, shuffle=True, seed=0),
         pl.concat([old, autumn]),
     ):

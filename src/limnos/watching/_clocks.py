@@ -16,6 +16,7 @@ LONG = timedelta(days=300)
 UNNOTICED, UNNOTICED_AT_EPOCH = timedelta(days=14), timedelta(days=60)
 """A longer run of old dates is taken for an old export."""
 IN_ORDER = 0.9
+SELDOMEST = timedelta(hours=6)
 LATELY = timedelta(days=1)
 
 _TIME, _START, _END = pl.col("time"), pl.col("start"), pl.col("end")
@@ -88,6 +89,8 @@ def _runs(sheet: Sheet) -> pl.DataFrame:
     rising = 1 if rising is None else rising
     ordered = max(rising, 1 - rising) >= IN_ORDER
     rows = rows.sort("time") if not ordered else rows if rising > 0.5 else rows.reverse()
+    # People add old samples at the end, and a long table may repeat its dates for each indicator.
+    logged = sheet.kind == "wide" and bool(rows.select(step.abs().median() <= SELDOMEST).item())
     return (
         rows.with_columns(run=(step.abs() > LONG).fill_null(False))
         .with_columns(pl.col("run").cum_sum().over("site"))
@@ -97,8 +100,7 @@ def _runs(sheet: Sheet) -> pl.DataFrame:
             file=pl.lit(sheet.name),
             before=_END.shift().over("site"),
             newest=(pl.col("run") == pl.col("run").max().over("site")) | (not ordered),
-            # A long table may go through its dates once for each indicator.
-            wide=pl.lit(sheet.kind == "wide"),
+            logged=pl.lit(logged),
         )
     )
 
@@ -113,6 +115,6 @@ def _reset(runs: pl.DataFrame) -> pl.DataFrame:
         & (closes - opens <= UNNOTICED_AT_EPOCH)
         & (closes < _END.max().over("site"))
     )
-    brief = pl.col("wide") & pl.col("newest") & (_END - _START <= UNNOTICED)
+    brief = pl.col("logged") & pl.col("newest") & (_END - _START <= UNNOTICED)
     fell = (pl.col("before") - _END > LONG) & (_START.dt.date().is_in(EPOCHS) | brief)
     return runs.filter(stranded | fell)
