@@ -20,7 +20,7 @@ OUTPUTS = (
     "draft",
     "draft_rulings",
 )
-INPUTS = ("sources", "limits", "model", "incidents", "columns", "scheme", "rulings")
+INPUTS = ("sources", "limits", "visits", "model", "incidents", "columns", "scheme", "rulings")
 NEVER_DATA = (".html", ".limnos", ".toml")
 
 

@@ -13,6 +13,7 @@ def watch(
     *,
     sources: Path | None = None,
     limits: str | None = None,
+    visits: Path | None = None,
     false_alarms: float = 0.05,
     since: str | None = None,
     now: str | None = None,
@@ -32,10 +33,12 @@ def watch(
         Samples of dischargers, with a column "source", or a model from `limnos source train`.
     limits
         A TOML file of limits, or a class of GB 3838 such as gb3838-iii or gb3838-iii-lake.
+    visits
+        A table of when someone worked at a station, with the columns site, start and end.
     false_alarms
-        The share of ordinary days on which you will bear an alarm.
+        The share of ordinary days on which you will bear a notice of a small change.
     since
-        Give only what came from this time on, or in a last stretch such as 2d or 12h.
+        Give only what came from this time on, or in each station's last stretch, such as 2d or 12h.
     now
         The time by which a record is judged to have stopped. By default this computer's.
     out
@@ -51,6 +54,7 @@ def watch(
         files,
         sources=sources,
         limits=limits,
+        visits=visits,
         false_alarms=false_alarms,
         since=since,
         now=now,

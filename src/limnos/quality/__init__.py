@@ -11,13 +11,14 @@ from limnos.quality._clock import (
     Whole,
     earlier,
     latest,
+    mean_between,
     median_of_five,
     median_of_three,
     past_sum,
     ratio,
     usual,
 )
-from limnos.quality._faults import Fault, failures, jumps, resolution
+from limnos.quality._faults import Fault, failures, jumps, leaps, resolution, stuck
 from limnos.quality._runs import unchanged
 from limnos.quality._screening import screen
 
@@ -35,12 +36,15 @@ __all__ = [
     "failures",
     "jumps",
     "latest",
+    "leaps",
+    "mean_between",
     "median_of_five",
     "median_of_three",
     "past_sum",
     "ratio",
     "resolution",
     "screen",
+    "stuck",
     "unchanged",
     "usual",
 ]

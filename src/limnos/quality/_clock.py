@@ -14,7 +14,7 @@ Flags = NDArray[np.bool_]
 MINUTE, HOUR, DAY = 60, 3600, 86400
 LONGEST_STEP = 6 * HOUR
 """Readings further apart than this are samples, not a series."""
-LONGEST_WINDOW = 120
+LONGEST_WINDOW = 160
 LEAST_DAYS = 5
 GAP = 2.5
 
@@ -49,6 +49,23 @@ class Clock:
         step: Whole = median_of_five(*(earlier(gaps, n) for n in range(5)))
         step[0] = DAY
         return step
+
+    @cached_property
+    def confirming(self) -> Whole:
+        """How many readings in a row must show a change. Where they are far apart, none waits."""
+        return 1 + (self.step < 3 * HOUR).astype(np.int8) + (self.step < 45 * MINUTE)
+
+    def confirmed(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The least of each reading's `confirming` last `values`."""
+        two = np.minimum(values, earlier(values))
+        three = np.minimum(two, earlier(values, 2))
+        return np.where(self.confirming == 3, three, np.where(self.confirming == 2, two, values))
+
+    def despiked(self, values: Values) -> Values:
+        """A running median, which follows a step once its `confirming` readings have come."""
+        last = [values, *(earlier(values, n) for n in range(1, 5))]
+        fewer = np.where(self.confirming == 2, median_of_three(*last[:3]), values)
+        return np.where(self.confirming == 3, median_of_five(*last), fewer)
 
     @cached_property
     def patience(self) -> Values:
@@ -87,15 +104,16 @@ class Clock:
         """For each reading, its day's entry in `daily`."""
         return np.repeat(daily[..., self._days], self._counts, axis=-1)
 
-    def mean_between(self, values: Values, first: Whole, last: Whole) -> Values:
-        """For each reading, the mean of the `values` after its `first`, up to its `last`."""
-        means, count = np.empty(values.shape, np.float32), np.maximum(last - first, 1)
-        # Row by row, since sums in double precision soon outgrow the processor's cache.
-        for row in np.ndindex(values.shape[:-1]):
-            total = values[row].astype(np.float64).cumsum()
-            means[row] = total.take(last) - total.take(first)
-        means /= count.astype(np.float32)
-        return means
+    def day_of(self, readings: Whole | int) -> Whole:
+        """The place of each of these `readings` in a daily array."""
+        return self._days[self._firsts.searchsorted(readings, "right") - 1]
+
+
+def mean_between(values: Values, first: Whole, last: Whole) -> Values:
+    """The mean of the `values` after each `first`, up to its `last`."""
+    total = values.astype(np.float64).cumsum()
+    means = (total.take(last) - total.take(first)) / np.maximum(last - first, 1)
+    return np.asarray(means, np.float32)
 
 
 def usual(daily: Values, *quantiles: float, days: int = 30) -> Values:

@@ -24,6 +24,8 @@ STUCK_BOUNDS = (2 * HOUR, 7 * DAY)
 STUCK_UNLEARNT = 2 * DAY
 JUMP_STEPS, JUMP_RANGES = 10, 4
 """A jump is so many times a calm day's largest step, and so many usual daily ranges."""
+DEAD_STEPS = 1.5
+"""A probe has died if it fell to zero by so many times a usual day's largest step."""
 DRY_FALL = 4
 
 
@@ -41,9 +43,11 @@ class Fault(IntEnum):
     DEAD = 5
     """At a value that only a dead probe gives, or fallen to zero in one step."""
     DRY = 6
-    """Reading as in air, in water that usually reads `DRY_FALL` times that."""
+    """Reading as in air, in water that usually reads `DRY_FALL` times as much."""
     UNUSABLE = 7
     MISSING = 8
+    VISIT = 9
+    """Someone was working at the station."""
 
 
 def failures(
@@ -61,34 +65,48 @@ def failures(
     """
     unusable = np.isnan(values)
     held = values[latest(~unusable).clip(0)]
-    began = latest(held != earlier(held)).clip(0)
-    fell_to_zero = held == 0
-    if fell_to_zero.any():
-        fell_to_zero &= (np.abs(earlier(held)) > clock.each(_sudden(clock, held)))[began]
+    changed = held != earlier(held)
+    largest = usual(clock.daily(np.fmax, _steps(held)), 0.5)[0]
+    fell = np.abs(earlier(held)) > DEAD_STEPS * clock.each(largest)
+    fell_to_zero = (held == 0) & fell[latest(changed).clip(0)]
     faults = np.zeros(len(values), np.int64)
-    faults[_stuck(clock, began) & ~censored] = Fault.STUCK
+    faults[stuck(clock, changed) & ~censored] = Fault.STUCK
     faults[(fell_to_zero | np.isin(values, rails)) & ~censored] = Fault.DEAD
     if dry is not None:
-        wet = usual(clock.daily(np.fmax, np.where(values < dry, np.nan, values)), 0.5)[0]
-        faults[(values < dry) & (clock.each(wet) > DRY_FALL * dry)] = Fault.DRY
+        wet = usual(clock.daily(np.fmax, values), 0.8, days=150)[0]
+        faults[values < clock.each(np.minimum(dry, wet / DRY_FALL))] = Fault.DRY
     faults[unusable] = Fault.UNUSABLE
     return faults
 
 
-def jumps(clock: Clock, values: Values, broken: Flags) -> Whole:
+def leaps(clock: Clock, values: Values) -> Values:
+    """Each reading's distance from the last three, if the water takes no such step, or else 0.
+
+    Parameters
+    ----------
+    clock : the times of the readings that passed `failures`.
+    values : those readings.
+    """
+    smooth = median_of_three(values, earlier(values), earlier(values, 2))
+    swing = usual(clock.daily(np.fmax, smooth) - clock.daily(np.fmin, smooth), 0.5)[0]
+    # A fouled probe spikes on most days, so only its calm ones show what the water does.
+    calm = usual(clock.daily(np.fmax, _steps(values)), 0.1, days=60)[0]
+    leap = values - earlier(smooth)
+    least = clock.each(np.maximum(JUMP_STEPS * calm, JUMP_RANGES * swing))
+    return np.where(np.abs(leap) > least, leap, 0)
+
+
+def jumps(clock: Clock, values: Values, leap: Values, broken: Flags) -> Whole:
     """The `Fault` of each reading that leaps from those before. The next two readings settle it.
 
     Parameters
     ----------
     clock : the times of the readings that passed `failures`.
     values : those readings.
+    leap : from `leaps`.
     broken : which of them is the first after a break in the record.
     """
-    before = earlier(values)
-    level = median_of_three(before, earlier(values, 2), earlier(values, 3))
-    leap = values - level
-    size = np.abs(leap)
-    leapt = np.flatnonzero(size > _least_jump(clock, values))
+    level, size, leapt = values - leap, np.abs(leap), np.flatnonzero(leap)
     following = np.r_[values, np.nan, np.nan][leapt + np.array([[1], [2]])]
     back = ((following - level[leapt]) / leap[leapt] < 1 / 3).any(axis=0)
     # The reading after a spike of two is back at the old level, which is no leap.
@@ -108,28 +126,26 @@ def jumps(clock: Clock, values: Values, broken: Flags) -> Whole:
 
 def resolution(clock: Clock, values: Values) -> Values:
     """For each day, the smallest step that the `values` usually take. Zero if they took none."""
-    steps = np.abs(values - earlier(values))
-    smallest = clock.daily(np.fmin, np.where(steps > 0, steps, np.nan))
-    return np.nan_to_num(usual(smallest, 0.5))[0, ...]
+    return np.nan_to_num(usual(clock.daily(np.fmin, _steps(values)), 0.5))[0, ...]
 
 
-def _sudden(clock: Clock, values: Values) -> Values:
-    """For each day, the least step that the water does not take."""
-    steps = np.abs(values - earlier(values))
-    # A fouled probe spikes on most days, so only its calm ones show what the water does.
-    largest = clock.daily(np.fmax, np.where(steps > 0, steps, np.nan))
-    return np.asarray(JUMP_STEPS * usual(largest, 0.1, days=60)[0])
+def stuck(clock: Clock, changed: Flags) -> Flags:
+    """Whether each reading ends a far longer run of one value than is usual.
 
-
-def _least_jump(clock: Clock, values: Values) -> Values:
-    smooth = median_of_three(values, earlier(values), earlier(values, 2))
-    swing = usual(clock.daily(np.fmax, smooth) - clock.daily(np.fmin, smooth), 0.5)[0]
-    return clock.each(np.maximum(_sudden(clock, values), JUMP_RANGES * swing))
-
-
-def _stuck(clock: Clock, began: Whole) -> Flags:
+    Parameters
+    ----------
+    clock : the times of a probe, or of a whole logger.
+    changed : which readings differ from the one before.
+    """
+    began = latest(changed).clip(0)
     count, lasted = np.arange(1, len(began) + 1) - began, clock.times - clock.times[began]
     longest = usual(clock.daily(np.maximum, lasted + clock.step), 0.5)[0]
     borne = np.nan_to_num((STUCK_TIMES * longest).clip(*STUCK_BOUNDS), nan=STUCK_UNLEARNT)
     # The run is judged by the days before it began, or it would come to excuse itself.
     return np.asarray((count >= STUCK_READINGS) & (lasted >= clock.each(borne)[began]))
+
+
+def _steps(values: Values) -> Values:
+    """The size of each step, and NaN where none was taken."""
+    steps = np.abs(values - earlier(values))
+    return np.where(steps > 0, steps, np.nan)

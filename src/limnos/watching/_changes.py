@@ -1,14 +1,15 @@
-"""From alarms to changes: when each began and ended, and what moved."""
+"""From the answers to the two questions to changes: when each began and ended, and what is new."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from limnos.quality import DAY, HOUR, Values, earlier, median_of_three
-from limnos.watching._event import Move
+from limnos.quality import DAY, HOUR, Values, earlier
 from limnos.watching._expected import Expected
-from limnos.watching._spans import spans
+from limnos.watching._range import SIDES
+from limnos.watching._spans import TOGETHER, Span, excursions, spans
 from limnos.watching._station import Probe, Station
 
 BACK = 1 / 3
@@ -20,121 +21,166 @@ FAR = 7
 """In moves such as the past week's days brought."""
 LONGEST = 7 * DAY
 ONSET = 0.15
-"""A change began when it passed this share of what it had reached by the alarm."""
-MOVED, STRAYED = 2, 4
-"""An indicator has moved at this surprise, or at so many times its own noise."""
+"""A change began when it passed this share of what it had reached when it was told."""
+MOVED = 4
+"""An indicator has moved at so many times what it strays by itself in as long a time."""
+FURTHER = 1.5
+"""An indicator that an open change has moved is news when it goes so many times as far."""
 
 
-@dataclass(frozen=True)
-class Change:
-    """Its times are places in the station's clock."""
+class Signal(NamedTuple):
+    """One probe's reason to tell of a change. Its times are places in the station's clock."""
 
-    start: int
-    shown: int
-    """The first of the readings that together raised it."""
     raised: int
-    peak: int
+    row: int
+    side: int
+    """1 for a rise, and -1 for a fall."""
+    start: int
+    outside: Span | None
+    """While the water was far outside the station's past. None for a smaller change."""
+
+
+@dataclass
+class Change:
+    """Signals that came together, and how long they lasted."""
+
+    signals: list[Signal]
     end: int
-    open: bool
+    settled: int
     returned: bool
-    abrupt: bool
-    """Whether it came as a probe's fault does: in one reading, at one probe or after a break."""
-    lead: Probe
-    moves: tuple[Move, ...]
 
-    def lingers(self) -> bool:
-        """Whether the water has stayed clearly away, right up to the station's last reading."""
-        if self.returned:
-            return False
-        expected = self.lead.expected(self.start)
-        largest = expected.departure(self.lead.at[self.peak])
-        left = self.lead.baseline.level[self.lead.at[self.end :]] - expected.level
-        least = max(BACK * float(np.abs(largest)), 2 * expected.stray(DAY, 0.9))
-        return bool((left * np.sign(largest) > least).all())
+    @property
+    def start(self) -> int:
+        return min(signal.start for signal in self.signals)
 
+    @property
+    def raised(self) -> int:
+        return self.signals[0].raised
 
-def changes(station: Station, score: Values, level: Values) -> Iterator[Change]:
-    """Each run of alarms as one change. Later readings alter only a change that is `open`."""
-    alarms, after = np.flatnonzero(score > level), 0
-    while (following := alarms.searchsorted(after)) < len(alarms):
-        raised = int(alarms[following])
-        change = _follow(station, score, level[raised], raised, after)
-        yield change
-        after = change.end + 1
+    @property
+    def lead(self) -> Signal:
+        """The signal that made it an alarm, or else the first."""
+        return next((signal for signal in self.signals if signal.outside), self.signals[0])
+
+    @property
+    def alarmed(self) -> int | None:
+        return self.lead.raised if self.lead.outside else None
 
 
-def _follow(station: Station, score: Values, level: float, raised: int, earliest: int) -> Change:
-    times, surprise = station.clock.times, station.scores.surprise
-    row = int(surprise[:, raised].argmax())
-    lead = station.probes[row]
-    shown, start = (max(place, earliest) for place in _onset(station, row, raised))
-    span = slice(start, int(times.searchsorted(times[raised] + LONGEST)))
-    expected = lead.expected(start)
-    departure = expected.departure(lead.at[span])
-    departure *= np.sign(departure[raised - start])
-    # Where readings are close, the middle one of three stands for them, so no spike is the peak.
-    around = int(lead.baseline.pace.close[lead.at[raised]])
-    if around:
-        departure = median_of_three(departure, earlier(departure), earlier(departure, 2))
+def changes(station: Station, scores: Values, level: Values) -> list[Change]:
+    """In the order in which they were raised. Later readings alter only one that is open."""
+    signals = [*_far_outside(station), *_smaller(station, scores, level)]
+    found, going = list[Change](), list[Change]()
+    for signal in sorted(signals, key=lambda each: (each.raised, not each.outside)):
+        going = [change for change in going if signal.raised <= change.settled]
+        host = next((change for change in going[::-1] if _belongs(signal, change, station)), None)
+        if not (host or signal.outside or all(_is_news(signal, c, station) for c in going)):
+            continue
+        if host and not signal.outside and any(s.row == signal.row for s in host.signals):
+            continue
+        end, settled, returned = _follow(station, signal, scores[signal.row], level[signal.raised])
+        if host is None:
+            found.append(Change([signal], end, settled, returned))
+            going.append(found[-1])
+            continue
+        host.signals.append(signal)
+        host.returned = returned if end > host.end else host.returned
+        host.end, host.settled = max(host.end, end), max(host.settled, settled)
+    return found
 
-    clock, alarm = times[span], score[span] > level
-    away = departure > BACK * np.maximum.accumulate(departure)
-    high = score[span] > HIGH * level
-    lately = clock - np.maximum.accumulate(np.where(high, clock, times[raised])) <= TAIL
+
+def _far_outside(station: Station) -> Iterator[Signal]:
+    times = station.clock.times
+    for row, probe in enumerate(station.probes):
+        own = probe.baseline.clock.times
+        for side, excess in zip(SIDES, probe.excess, strict=True):
+            earlier_end = -1
+            for first, last, settled in excursions(own, excess):
+                start = _onset(probe, first, side)[1]
+                if first > earlier_end:  # A ramp began no later than when it left the range.
+                    inside = np.flatnonzero(excess[:first] <= -1).max(initial=0)
+                    waited = int(probe.baseline.clock.confirming[first]) - 1
+                    start = min(start, max(int(inside) + 1 - waited, earlier_end + 1))
+                earlier_end = last
+                # While the probe is down, nothing shows that the water is back.
+                ends = np.append(own[[start, first, last]], own[settled : settled + 1])
+                start, first, last, settled = [*times.searchsorted(ends).tolist(), len(times)][:4]
+                yield Signal(first, row, side, start, Span(first, last, settled))
+
+
+def _smaller(station: Station, scores: Values, level: Values) -> Iterator[Signal]:
+    over = scores > level
+    places = np.argwhere(over & ~earlier(over))
+    for row, raised in places[np.argsort(-scores[*places.T], kind="stable")].tolist():
+        probe = station.probes[row]
+        side, start = _onset(probe, int(probe.at[raised]))
+        start = int(station.clock.times.searchsorted(probe.baseline.clock.times[start]))
+        yield Signal(raised, row, side, start, None)
+
+
+def _onset(probe: Probe, now: int, side: int = 0) -> tuple[int, int]:
+    """The side of the latest move, unless it is given, and the probe's first reading that moved."""
+    baseline, times = probe.baseline, probe.baseline.clock.times
+    lately = int(times.searchsorted(times[now] - TAIL))
+    surprise = baseline.surprise[:-1, lately : now + 1]
+    if not side:
+        # A slug that is already ebbing began with its rise.
+        size = np.abs(surprise).max(axis=0)
+        strong = surprise[:, (size >= HIGH * size.max()).argmax()]
+        side = 1 if strong.max() >= -strong.min() else -1
+    horizon, later = np.unravel_index((side * surprise).argmax(), surprise.shape)
+    shown = lately + int(later)
+    since = times[baseline.moves.since[horizon, shown]]
+    old = int(times.searchsorted(since - min(2 * HOUR, 4 * (times[shown] - since))))
+    old = max(min(old, shown - 4), 0)
+    first = max(shown + 1 - int(baseline.clock.confirming[shown]), old + 1)
+    before = baseline.level[old]
+    reached = side * (baseline.level[shown] - before)
+    near = side * (baseline.steady[old:first] - before) <= ONSET * reached
+    return side, min(old + 1 + int(np.flatnonzero(near).max(initial=0)), now)
+
+
+def _belongs(signal: Signal, change: Change, station: Station) -> bool:
+    """Whether it comes with what was just told, or makes an alarm of what was only a notice."""
+    times = station.clock.times
+    if times[signal.raised] - times[change.lead.raised] <= TOGETHER:
+        return True
+    if not signal.outside or change.alarmed is not None:
+        return False
+    began_with = abs(times[signal.start] - times[change.start]) <= TOGETHER
+    return began_with or (signal.row, signal.side) == (change.lead.row, change.lead.side)
+
+
+def _is_news(signal: Signal, change: Change, station: Station) -> bool:
+    """Whether it is more than the course of an open change, or the water's return from that."""
+    probe, times = station.probes[signal.row], station.clock.times
+    if signal.start <= change.signals[-1].raised:
+        return False
+    expected = Expected.before(probe, change.start)
+    level = probe.baseline.level[probe.at[[signal.start - 1, signal.raised]]]
+    before, now = np.abs(level - expected.level).tolist()
+    took = int(times[signal.start] - times[change.start])
+    return before < MOVED * expected.stray(min(took, DAY), 0.75) or now > FURTHER * before
+
+
+def _follow(station: Station, signal: Signal, score: Values, level: float) -> tuple[int, int, bool]:
+    """Its last reading, the one that shows it to be over, and whether the water came back."""
+    times, probe, start = station.clock.times, station.probes[signal.row], signal.start
+    span = slice(start, int(times.searchsorted(times[signal.raised] + LONGEST)))
+    expected, clock = Expected.before(probe, start), times[span]
+    departure = signal.side * expected.departure(probe.at[span])
+    away = departure > BACK * np.maximum.accumulate(
+        signal.side * (probe.baseline.level[probe.at[span]] - expected.level)
+    )
+    told = times[signal.raised]
+    lately = (
+        clock - np.maximum.accumulate(np.where(score[span] > HIGH * level, clock, told)) <= TAIL
+    )
     far = departure > FAR * expected.stray(DAY, 0.9)
-    _, last, going = next(spans(clock, alarm | (away & (lately | far)) | (clock <= times[raised])))
-    peak = start + max(int(departure[: last + 1].argmax()) - around, 0)
-
-    worst = surprise[:, start : start + last + 1].max(axis=1)
-    surely = (worst >= MOVED) | (np.arange(len(worst)) == row)
-    near = slice(max(peak - around, start), min(peak + around, start + last) + 1)
-    took = int(times[peak] - times[max(start - 1, 0)])
-    moves = tuple(
-        _move(station.probes[each], start, near, took, surely=bool(surely[each]))
-        for each in np.argsort(-worst, kind="stable")
-        if surely[each] or station.watching[each, peak]
-    )
-    return Change(
-        start=start,
-        shown=shown,
-        raised=raised,
-        peak=peak,
-        end=start + last,
-        open=going and span.stop == len(times),
-        returned=not away[min(last + 1, len(away) - 1)],
-        abrupt=_abrupt(lead, start, peak, alone=sum(move.moved for move in moves) == 1),
-        lead=lead,
-        moves=moves,
-    )
-
-
-def _onset(station: Station, row: int, raised: int) -> tuple[int, int]:
-    """The first reading that bore out the alarm, and the first that had left the old level."""
-    baseline, now = station.probes[row].baseline, int(station.probes[row].at[raised])
-    own = baseline.clock.times
-    took = baseline.pace.took(int(station.scores.horizon[row, raised]), now)
-    first = max(int(baseline.pace.first[now]), 1)
-    old = max(int(own.searchsorted(own[first] - took - min(2 * HOUR, 4 * took), "right")) - 1, 0)
-    departure = Expected(baseline, old).departure(np.arange(old, now + 1))
-    near = departure[: first - old] * np.sign(departure[-1]) <= ONSET * abs(departure[-1])
-    began = old + 1 + np.flatnonzero(near).max(initial=0)
-    shown, start = station.clock.times.searchsorted(own[[first, began]]).tolist()
-    return shown, start
-
-
-def _move(probe: Probe, start: int, near: slice, took: int, *, surely: bool) -> Move:
-    expected, readings = probe.expected(start), probe.at[near]
-    middle = readings[expected.departure(readings).argsort()[len(readings) // 2]]
-    usual = expected.at(middle)
-    scaled = np.array([usual, probe.baseline.values[middle], usual + expected.stray(took, 0.75)])
-    would, did, strayed = probe.traits.unscaled(scaled.astype(float)).tolist()
-    counts = probe.traits.rise if did > would else probe.traits.fall
-    away = counts * abs(did - would) > STRAYED * (strayed - would) > 0
-    return Move(probe.name, would, did, strayed - would, bool(surely or away))
-
-
-def _abrupt(probe: Probe, start: int, peak: int, *, alone: bool) -> bool:
-    rise = slice(probe.at[max(start - 1, 0)], probe.at[peak] + 1)
-    steady = probe.baseline.steady[rise]
-    in_one = np.abs(np.diff(steady)).max(initial=0) >= 0.8 * abs(steady[-1] - steady[0])
-    return bool(in_one and (alone or probe.baseline.broken[rise][1:].any()))
+    _, last, settled = next(spans(clock, (away & (lately | far)) | (clock <= told)))
+    returned = not away[min(last + 1, len(away) - 1)]
+    # One that has run for the longest time is over without a quiet spell.
+    end, settled = start + last, min(start + settled, span.stop)
+    if signal.outside is None:
+        return end, settled, returned
+    return max(end, signal.outside.last), max(settled, signal.outside.settled), returned

@@ -1,4 +1,4 @@
-"""Water that is far from what it was, though no step on the way was sharp enough for an alarm."""
+"""Water that is far from what it was, though no step on the way was sharp enough to be told."""
 
 import numpy as np
 
@@ -11,8 +11,8 @@ LAG, DAYS, LEAST_DAYS = 7 * DAY, 30, 5
 OLDEST = 120 * DAY
 FAR = 2
 """In widths of the range of those days, from the nearer end of it."""
-LEAST_WIDTH = 0.02
-"""As a share of the reading, since a sound probe drifts by as much."""
+LEAST_SHARE = 0.25
+"""Of the margin that makes an alarm, since a sound probe drifts by as much."""
 
 
 def drift(probe: Probe) -> Move | None:
@@ -28,10 +28,11 @@ def drift(probe: Probe) -> Move | None:
     high = np.quantile(np.maximum.reduceat(values[:earlier], days), 0.75)
     # The last reading too, so that water which has just come back is not said to be away.
     lately = np.array([np.median(values[times.searchsorted(times[-1] - DAY) :]), values[-1]])
-    beyond = np.maximum((lately - high) * probe.traits.rise, (low - lately) * probe.traits.fall)
-    width = max(high - low, LEAST_WIDTH * abs(high), probe.digit)
-    if beyond.min() <= FAR * width:
+    traits, width = probe.traits, max(high - low, probe.baseline.resolution[-1])
+    side, edge = (1, high) if lately[0] > high else (-1, low)
+    scaled = np.array([np.median(values[days[0] : earlier]), lately[0], edge], float)
+    was, now, bound = traits.unscaled(scaled)
+    least = LEAST_SHARE * traits.margin(side).at(bound, side, np.zeros(()))
+    if (side * (lately - edge)).min() <= FAR * width or abs(now - bound) < least:
         return None
-    scaled = np.array([np.median(values[days[0] : earlier]), lately[0], high], float)
-    was, now, top = probe.traits.unscaled(scaled).tolist()
-    return Move(probe.name, was, now, top - was, moved=True)
+    return Move(probe.name, float(was), float(now), float(abs(bound - was)), moved=True)

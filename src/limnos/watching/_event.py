@@ -9,6 +9,8 @@ import polars as pl
 from limnos.messages import Message
 
 Kind = Literal["change", "probe", "limit"]
+Severity = Literal["alarm", "notice", "log"]
+"""Call someone now; look today; for the record. The gravest first."""
 Now = Literal[
     "change", "limit", "stopped", "probe", "shifted", "check", "learning", "sparse", "normal"
 ]
@@ -17,7 +19,7 @@ Now = Literal[
 
 @dataclass(frozen=True)
 class Move:
-    """One indicator at the peak of a change, in its own unit."""
+    """One indicator at its worst reading in a change, in its own unit."""
 
     indicator: str
     expected: float
@@ -25,6 +27,8 @@ class Move:
     noise: float
     """How far from `expected` the river strays by itself in as long a time."""
     moved: bool
+    edge: float | None = None
+    """The edge of the station's past range, if the indicator went far outside that."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,10 @@ class Event:
     indicators: tuple[str, ...]
     open: bool
     """Whether it was still going, or only just over, at the last reading. No other ever alters."""
+    severity: Severity
+    """The highest that it reached."""
+    alarmed: datetime | None = None
+    """When it became an alarm."""
     either: bool = False
     """Whether it could as well be the water as a probe."""
     peak: datetime | None = None
@@ -64,6 +72,8 @@ class Event:
     """The short list, with the likeliest first."""
     storm: bool | None = None
     """Whether rain fell or the river rose with a change. None if neither is measured."""
+    explained: Literal["storm", "visit"] | None = None
+    """What accounts for a small change, which is then only logged."""
     returned: bool | None = None
     """Whether the water came back to where it had been."""
     fault: str | None = None
@@ -80,6 +90,8 @@ class Status:
 
     site: str
     now: Now
+    severity: Severity | None
+    """That of the gravest event that is still open."""
     last: datetime
     findings: tuple[Message, ...]
     """Every reason why it is not `normal`, the gravest first."""

@@ -1,18 +1,27 @@
 """Probes' faults, and silences of the whole station, as events."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import get_args
 
 import numpy as np
 
 from limnos.quality import DAY, HOUR, LONGEST_STEP, MINUTE, Fault
-from limnos.watching._event import Event
+from limnos.watching._event import Event, Severity
 from limnos.watching._record import Record
-from limnos.watching._spans import spans
+from limnos.watching._spans import Span, spans
 from limnos.watching._station import Series, Station
 
 BRIEF = 20 * MINUTE
 """A spike at one probe is put down to the probe only if it was over so soon."""
+LATE, LATE_READINGS = 2 * HOUR, 2
+"""A fault or a silence is worth a look when both have passed, one after the other."""
+MISSED = 6 * HOUR
+"""The same for one probe's gap, while the others still watch."""
+AGAIN, LASTING = timedelta(days=3), timedelta(days=1)
+"""A probe that fails again so soon has been told of already, unless it stays down so long."""
 WATER_TOO = (Fault.SHIFT, Fault.JUMP, Fault.UNUSABLE)
 """Real water can give these as well. So can a fall to zero of anything but pH or conductivity."""
 PINNED = (Fault.STUCK, Fault.DEAD, Fault.DRY)
@@ -20,41 +29,80 @@ PINNED = (Fault.STUCK, Fault.DEAD, Fault.DRY)
 
 
 def fault_events(record: Record, station: Station) -> Iterator[Event]:
-    """One event for each probe's run of faults."""
-    times, faults = station.clock.times, station.faults
-    leaping = ((faults > Fault.NONE) & (faults <= Fault.SPIKE)).sum(axis=0)
-    alone = len(station.probes) == 1
-    for probe, own in zip(station.probes, faults, strict=True):
-        series = probe.series
-        for first, last, going in spans(times, own > Fault.NONE):
-            during = own[first : last + 1]
-            fault = Fault(during.max())
-            worst = first + int(during.argmax())
-            reading = int(series.times.searchsorted(times[worst], "right")) - 1
-            value, start = float(series.values[reading]), times[first]
-            if fault == Fault.STUCK:
-                other = np.flatnonzero(series.values[:reading] != value)
-                start = min(start, series.times[other.max(initial=-1) + 1])
-            lasted = times[last] - times[first] + station.clock.step[first]
-            either = (
-                any(kind in during for kind in WATER_TOO)
-                or (fault == Fault.SPIKE and (lasted > BRIEF or leaping[worst] > 1))
-                or (fault == Fault.DEAD and value not in probe.traits.rails)
-                or (fault in PINNED and _ran_off(series, int(times[first]), int(start)))
-                or (fault in PINNED[1:] and alone)
-            )
-            yield Event(
-                record.site,
-                "probe",
-                start=record.local(start),
-                raised=record.local(times[first]),
-                end=record.local(times[last]),
-                indicators=(probe.name,),
-                open=going or Fault.JUMP in during,
-                either=bool(either),
-                fault=fault.name.lower(),
-                value=None if fault >= Fault.UNUSABLE else value,
-            )
+    """One event for each run of faults. Probes that fail alike at one moment share theirs."""
+    together = defaultdict(list)
+    for row, own in enumerate(station.faults):
+        for span in spans(station.clock.times, own > Fault.NONE):
+            onset = own[span.first]
+            key = (span.first, onset, row if onset < Fault.STUCK else -1)
+            together[key].append(_fault(record, station, row, span))
+    for first, *others in together.values():
+        events = [first, *others]
+        yield replace(
+            first,
+            start=min(event.start for event in events),
+            end=max(event.end for event in events),
+            indicators=tuple(event.indicators[0] for event in events),
+            open=any(event.open for event in events),
+            severity=min((event.severity for event in events), key=get_args(Severity).index),
+            either=any(event.either for event in events),
+            value=None if others else first.value,
+        )
+
+
+def _fault(record: Record, station: Station, row: int, span: Span) -> Event:
+    times, probe, (first, last, settled) = station.clock.times, station.probes[row], span
+    series, during = probe.series, station.faults[row, first : last + 1]
+    # A visit does not excuse a probe that it leaves broken.
+    ranked = np.where(during == Fault.VISIT, Fault.NONE, during)
+    worst = first + int(ranked.argmax())
+    fault = Fault(station.faults[row, worst] or Fault.VISIT)
+    reading = int(series.times.searchsorted(times[worst], "right")) - 1
+    value, start = float(series.values[reading]), times[first]
+    if fault == Fault.STUCK:
+        other = np.flatnonzero(series.values[:reading] != value)
+        start = min(start, series.times[other.max(initial=-1) + 1])
+    step = station.clock.step[first]
+    leaping = np.isin(station.faults[:, worst], (Fault.SHIFT, Fault.JUMP, Fault.SPIKE)).sum()
+    either = (
+        any(kind in during for kind in WATER_TOO)
+        or (fault == Fault.SPIKE and (times[last] - times[first] + step > BRIEF or leaping > 1))
+        or (fault == Fault.DEAD and value not in probe.traits.rails)
+        or (fault in PINNED and _ran_off(series, int(times[first]), int(start)))
+        or (fault in PINNED[1:] and len(station.probes) == 1)
+    )
+    blind = station.clock.gaps[first : last + 1][ranked >= Fault.STUCK].clip(max=step)
+    # A reading that is off the scale may be a spill, and is told as soon as a change would be.
+    off_scale = either and fault in (Fault.DEAD, Fault.UNUSABLE)
+    least = (MISSED if fault == Fault.MISSING else LATE) + LATE_READINGS * step
+    least = station.clock.confirming[first] * step if off_scale else least
+    return Event(
+        record.site,
+        "probe",
+        start=record.local(start),
+        raised=record.local(times[first]),
+        end=record.local(times[last]),
+        indicators=(probe.name,),
+        open=settled >= len(times) or Fault.JUMP in during,
+        severity="notice" if blind.sum() >= least else "log",
+        either=bool(either),
+        fault=fault.name.lower(),
+        value=None if fault >= Fault.UNUSABLE else value,
+    )
+
+
+def told_once(events: Sequence[Event]) -> Iterator[Event]:
+    """A probe or a logger that keeps failing in one way is a notice once, and then only logged."""
+    told: dict[tuple[str, str | None], datetime] = {}
+    for event in sorted(events, key=lambda event: event.raised):
+        if event.severity != "notice":
+            yield event
+            continue
+        keys = [(name, event.fault) for name in event.indicators]
+        again = all(key in told and event.raised - told[key] <= AGAIN for key in keys)
+        told |= dict.fromkeys(keys, event.end)
+        lasting = event.end - event.start >= LASTING or (event.open and event.fault == "silent")
+        yield replace(event, severity="log") if again and not lasting else event
 
 
 def _ran_off(series: Series, raised: int, start: int) -> bool:
@@ -67,17 +115,34 @@ def _ran_off(series: Series, raised: int, start: int) -> bool:
     return bool(last > known.max() + margin or last < known.min() - margin or last == 0 < margin)
 
 
-def silences(record: Record, station: Station) -> Iterator[Event]:
-    """Each time that no probe reported for over an hour, and for longer than is usual there."""
+def silences(
+    record: Record, station: Station, visits: Sequence[tuple[int, int]], now: int
+) -> Iterator[Event]:
+    """Each time that no probe reported for over an hour, and for longer than is usual there.
+
+    One that lasts until `now` is open, and is an event once the record counts as stopped.
+    """
     times, step = station.clock.times, station.clock.step
-    patience = np.maximum(station.clock.patience, HOUR)
-    silent = (np.diff(times) > patience[:-1]) & (step[:-1] <= LONGEST_STEP)
+    patience, late = np.maximum(station.clock.patience, HOUR), LATE + LATE_READINGS * step
+    lasted = np.diff(times, append=now)
+    silent = (lasted > patience) & (step <= LONGEST_STEP)
+    silent[-1] = lasted[-1] > late[-1] and step[-1] <= LONGEST_STEP
     for last in np.flatnonzero(silent).tolist():
-        names = tuple(p.name for p in station.probes if p.series.times[0] <= times[last])
-        due = record.local(times[last] + step[last])
-        event = Event(record.site, "probe", due, due, record.local(times[last + 1]), names, False)
-        yield replace(
-            event,
-            raised=record.local(times[last] + int(patience[last])),
-            fault="silent",
+        due, back = times[last] + step[last], times[last] + lasted[last]
+        visited = sum(max(min(back, end) - max(due, start), 0) for start, end in visits)
+        is_open = last == len(times) - 1
+        unexplained = lasted[last] - visited
+        raised = times[last] + int(min(patience[last], late[last]))
+        yield Event(
+            record.site,
+            "probe",
+            start=record.local(due),
+            raised=record.local(raised),
+            end=record.local(raised if is_open else back),
+            indicators=tuple(p.name for p in station.probes if p.series.times[0] <= times[last]),
+            open=is_open,
+            severity="notice" if is_open or unexplained > late[last] else "log",
+            fault="visit"
+            if visited and unexplained <= patience[last] and not is_open
+            else "silent",
         )

@@ -16,9 +16,14 @@ of that, for an indicator that mixes loosely."""
 MILD = 3.5
 """Only a strong acid or alkali weighs more than so many times as much as the river, or less."""
 UNLISTED = 0.25
-"""The chance, before the readings are seen, that a change comes from none of the sources."""
+"""The chance, before the readings are seen, that a spill comes from none of the sources."""
+WEATHER, SURER, UNEVEN = 5.0, 3.0, 0
+"""The log odds that a change which is only just told is the river's ordinary weather, and what
+they lose for each point of score beyond that."""
 SHOWS = 3
 """A source is named only at a share that moves some indicator by so many times its noise."""
+RULED_OUT = 50
+"""Taken off the log likelihood of what cannot be."""
 MISFIT, LEAST_NOISE = 0.07, 0.002
 """No probe is truer than these shares of the change, and of the reading."""
 
@@ -33,12 +38,18 @@ class Sources:
     spread: Values
 
 
-def candidates(moves: Sequence[Move], sources: Sources) -> tuple[Candidate, ...]:
-    """The likeliest first. Empty if nothing that moved was measured in the sources."""
+def candidates(
+    moves: Sequence[Move], sources: Sources, evidence: float, out_of_step: float
+) -> tuple[Candidate, ...]:
+    """The likeliest first. Empty if nothing that moved was measured in the sources.
+
+    `evidence` is by how much the change's score passed the level that is told.
+    """
     shared = [move for move in moves if move.indicator in sources.indicators]
     if not any(move.moved for move in shared):
         return ()
     fit, unlisted = np.zeros((len(sources.names), len(SHARES))), np.log(UNLISTED)
+    unlisted += np.logaddexp(0, WEATHER - SURER * evidence + UNEVEN * out_of_step)
     shows, widths = np.zeros(fit.shape, bool), []
     for move in shared:
         column = sources.indicators.index(move.indicator)
@@ -49,10 +60,12 @@ def candidates(moves: Sequence[Move], sources: Sources) -> tuple[Candidate, ...]
         fitted = _mixed(move, sources.typical[:, column], sources.spread[:, column], noise)
         fit += np.where(np.isnan(fitted), anyhow, fitted)
         unlisted += anyhow
+        if move.moved:  # Water that is saltier than the river cannot have made it fresher.
+            fit[(sources.typical[:, column] - move.expected) * change < 0] -= RULED_OUT
         widths.append(np.log(np.hypot(1, np.outer(sources.spread[:, column], SHARES) / noise)))
         shows |= np.outer(abs(sources.typical[:, column] - move.expected), SHARES) > SHOWS * noise
     # A trace of anything fits a river that has hardly moved, and must not get a discharger blamed.
-    fit[~shows] -= 50
+    fit[~shows] -= RULED_OUT
     top = max(fit.max(), unlisted)
     # The spreads are part guess. An indicator in which the source is like the river would favour
     # small shares merely for their narrower spread, so for the share only the widest one counts.

@@ -8,9 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from limnos.messages import Message
 from limnos.parallel import spread
-from limnos.watching._one_station import Outcome, Settings, watch_station
+from limnos.watching._one_station import Context, Outcome, Settings, watch_station
 from limnos.watching._record import records
 
 MEMORY = timedelta(days=365)
@@ -18,7 +17,7 @@ MEMORY = timedelta(days=365)
 ROWS_A_TASK = 200_000
 TASKS_FOR_PROCESSES = 8
 
-Task = list[tuple[pl.DataFrame, Sequence[Message]]]
+Task = list[tuple[pl.DataFrame, Context]]
 
 
 def sites_in(table: pl.DataFrame) -> pl.DataFrame:
@@ -40,12 +39,12 @@ def watch_all(
     table: pl.DataFrame,
     stations: pl.DataFrame,
     settings: Settings,
-    doubts: Mapping[str, Sequence[Message]],
+    contexts: Mapping[str, Context],
 ) -> list[Outcome]:
     """The outcome of each of the `stations`, which are rows of `sites_in`."""
     task = pl.col("rows").list.len().cast(pl.Int64).cum_sum() // ROWS_A_TASK
     groups = stations.with_columns(task=task).partition_by("task")
-    tasks, work = _Tasks(table, groups, settings, doubts), partial(_do, settings)
+    tasks, work = _Tasks(table, groups, contexts), partial(_do, settings)
     if len(tasks) == 1:
         return work(tasks[0])
     if len(tasks) < TASKS_FOR_PROCESSES:
@@ -61,8 +60,7 @@ class _Tasks(Sequence[Task]):
 
     table: pl.DataFrame
     groups: Sequence[pl.DataFrame]
-    settings: Settings
-    doubts: Mapping[str, Sequence[Message]]
+    contexts: Mapping[str, Context]
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -70,15 +68,14 @@ class _Tasks(Sequence[Task]):
     def __getitem__(self, index: Any) -> Any:
         group, task = self.groups[index], []
         for site, rows, last in zip(group["site"], group["rows"], group["last"], strict=True):
-            if since := self.settings.since:
+            context = self.contexts[site]
+            if since := context.since:
                 rows = rows.filter(self.table["time"][rows] >= min(since, last) - MEMORY)
             together = rows[-1] - rows[0] + 1 == len(rows) and rows.is_sorted()
             own = self.table.slice(rows[0], len(rows)) if together else self.table[rows]
-            task.append((own, self.doubts.get(site, ())))
+            task.append((own, context))
         return task
 
 
 def _do(settings: Settings, task: Task) -> list[Outcome]:
-    return [
-        watch_station(record, settings, doubts) for rows, doubts in task for record in records(rows)
-    ]
+    return [watch_station(record, settings, own) for rows, own in task for record in records(rows)]

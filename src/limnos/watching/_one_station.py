@@ -1,7 +1,7 @@
 """The whole watch of one station."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple, get_args
 
@@ -10,16 +10,17 @@ import polars as pl
 
 from limnos.messages import Message
 from limnos.quality import Fault, Flags, Values
-from limnos.watching import _status
+from limnos.watching import _detector, _status
 from limnos.watching._alarm import alarm_level
 from limnos.watching._changes import Change, changes
-from limnos.watching._event import Event, Now, Status, Trace
-from limnos.watching._faults import fault_events, silences
-from limnos.watching._limits import Limit, breaches, unchecked, undecided
+from limnos.watching._event import Event, Now, Severity, Status, Trace
+from limnos.watching._faults import fault_events, silences, told_once
+from limnos.watching._limits import Limit, breaches, by_probe, unchecked, undecided
+from limnos.watching._moves import course, in_step
 from limnos.watching._naming import Sources, candidates
 from limnos.watching._record import Record, one_at_a_time
 from limnos.watching._station import Series, Station, examine
-from limnos.watching._storms import stormy
+from limnos.watching._storms import fits_a_storm, stormy
 from limnos.watching._traces import local_times, trace
 from limnos.watching._traits import traits_of
 
@@ -33,7 +34,7 @@ READINGS = pl.Schema(
         "alarm_level": pl.Float64(),
     }
 )
-SLIGHT = 1.25
+SLIGHT = 0.5
 SHORT_LIST, LEAST_CHANCE = 3, 0.05
 
 
@@ -43,13 +44,26 @@ class Settings:
     limits: Mapping[str, Limit]
     strangers: Sequence[str]
     """Indicators under their own names, which a limit may have been meant for."""
+    measures: Mapping[str, str]
+    """The indicator that each second probe measures."""
     false_alarms: float
-    since: datetime | None
-    now: datetime | None
+    now: datetime
     gauges: Mapping[str, Series]
     """Rain, level and flow from stations that measure nothing else, on their local clock."""
     traced: int
     """How many of a station's latest changes get a trace."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is known of one site besides its readings. Times are local."""
+
+    since: datetime | None
+    doubts: Sequence[Message]
+    """What the reading of the files left open about its present."""
+    wrong_clock: list[Message] = field(default_factory=list)
+    """Why its newest rows, whose dates cannot be true, were left out."""
+    visits: list[tuple[datetime, datetime]] = field(default_factory=list)
 
 
 class Outcome(NamedTuple):
@@ -59,34 +73,53 @@ class Outcome(NamedTuple):
     traces: list[Trace]
 
 
-def watch_station(record: Record, settings: Settings, doubts: Sequence[Message]) -> Outcome:
-    """`doubts` are what the reading of the files left open about this station's present."""
-    water = {n: one_at_a_time(s) for n, s in record.series.items() if traits_of(n).role == "water"}
-    station = examine(water) if water else None
+def watch_station(record: Record, settings: Settings, context: Context) -> Outcome:
+    roles = {name: traits_of(settings.measures.get(name, name)).role for name in record.series}
+    water = {n: one_at_a_time(s) for n, s in record.series.items() if roles[n] == "water"}
+    visits = [(record.instant(start), record.instant(end)) for start, end in context.visits]
+    station = examine(water, settings.measures, visits) if water else None
+    now, limits = _status.present(record, settings.now), settings.limits
     events, readings, findings = list[Event](), READINGS.to_frame(), list[_status.Finding]()
     if station:
-        score, watched = station.scores.total, np.asarray(station.watching.any(axis=0))
-        level = alarm_level(station.clock, score, watched, settings.false_alarms)
-        found = list(changes(station, score, level))
-        changing = np.zeros(len(score), bool)
+        scores = _detector.scores(station)
+        score = scores.max(axis=0)
+        level = alarm_level(station.clock, score, settings.false_alarms)
+        found, changing = changes(station, scores, level), np.zeros(len(score), bool)
         for change in found:
-            changing[change.shown : change.end + 1] = True
+            waited = int(station.clock.confirming[change.raised]) - 1
+            changing[max(change.raised - waited, change.start) : change.end + 1] = True
         # A leap that is part of a change is told with it, and not again as a fault.
-        station.faults[changing & np.isin(station.faults, (Fault.JUMP, Fault.SPIKE))] = Fault.NONE
-        events += [_event(record, station, change, score, level, settings) for change in found]
-        events += [*fault_events(record, station), *silences(record, station)]
+        station.faults[changing & (station.faults < Fault.STUCK)] = Fault.NONE
+        storm = _storms(record, station, settings) if found else score
+        events += [_event(record, station, c, score, level, storm, settings) for c in found]
+        events += told_once(
+            [*fault_events(record, station), *silences(record, station, visits, now)]
+        )
         findings += _status.of_the_past(record, station, found, events)
         readings = _readings(record, station, score, level, changing)
-    events += breaches(record, station, settings.limits)
+    applying = by_probe(record, limits, settings.measures)
+    events += breaches(record, station, applying)
+    wrong_clock = [*context.wrong_clock, *_status.ahead(record, now)]
+    if wrong_clock:
+        last = record.local(min(record.last, now))
+        names = tuple(record.series)
+        events.append(
+            Event(record.site, "probe", last, last, last, names, True, "notice", fault="clock")
+        )
     events.sort(key=lambda event: (event.raised, event.kind, event.indicators, event.below))
-    findings += [*_status.of_events(events), *_status.of_probes(station, events)]
-    findings += _status.of_time(record, station, settings.now)
-    doubts = [*doubts, *unchecked(record, settings.limits, settings.strangers)]
-    findings += [("check", doubt) for doubt in (*doubts, *undecided(record, settings.limits))]
+    findings += [*_status.of_events(record, events), *_status.of_probes(station, events)]
+    doubts = [
+        *wrong_clock,
+        *context.doubts,
+        *_status.visit_under_way(record, visits, now),
+        *unchecked(record, limits, settings.measures, settings.strangers),
+        *undecided(record, applying),
+    ]
+    findings += [("check", doubt) for doubt in doubts]
     findings.sort(key=lambda finding: get_args(Now).index(finding[0]))
-    if settings.since:
-        events = [event for event in events if event.end >= settings.since or event.open]
-        readings = readings.filter(pl.col("time") >= settings.since)
+    if context.since:
+        events = [event for event in events if event.end >= context.since or event.open]
+        readings = readings.filter(pl.col("time") >= context.since)
     day, state = pl.col("time").dt.date(), pl.col("state")
     days, alarm_days = readings.select(
         days=day.filter(state != "learning").n_unique(),
@@ -98,8 +131,11 @@ def watch_station(record: Record, settings: Settings, doubts: Sequence[Message])
     status = Status(
         record.site,
         now=findings[0][0] if findings else "normal",
-        last=record.local(max(series.times[-1] for series in record.series.values())),
-        findings=tuple(message for _, message in findings),
+        severity=min(
+            (e.severity for e in events if e.open), key=get_args(Severity).index, default=None
+        ),
+        last=record.local(record.last),
+        findings=tuple(dict.fromkeys(message for _, message in findings)),
         days=days,
         alarm_days=alarm_days,
         indicators=tuple(watched_now),
@@ -109,40 +145,70 @@ def watch_station(record: Record, settings: Settings, doubts: Sequence[Message])
     return Outcome(status, events, readings, [each for each in traces if each])
 
 
+def _storms(record: Record, station: Station, settings: Settings) -> Values:
+    """By the station's own gauges, and where those are silent by the shared ones."""
+    times = station.clock.times
+    kinds = {name: settings.measures.get(name, name) for name in record.series}
+    own = [
+        (kind, one_at_a_time(record.series[name]), times)
+        for name, kind in kinds.items()
+        if traits_of(kind).role == "storm"
+    ]
+    shared = [(name, series, record.written(times)) for name, series in settings.gauges.items()]
+    found = stormy(own, len(times))
+    return np.where(np.isnan(found), stormy(shared, len(times)), found)
+
+
 def _event(
     record: Record,
     station: Station,
     change: Change,
     score: Values,
     level: Values,
+    storm: Values,
     settings: Settings,
 ) -> Event:
-    start, raised, peak, end = station.clock.times[
-        [change.start, change.raised, change.peak, change.end]
-    ].tolist()
+    def local(place: int) -> datetime:
+        return record.local(station.clock.times[place])
+
+    went = course(station, change)
+    moved = [move for move in went.worst if move.moved]
     highest = float(score[change.start : change.end + 1].max())
-    named = candidates(change.moves, settings.sources) if settings.sources else ()
-    own = {n: s for n, s in record.series.items() if traits_of(n).role == "storm"}
-    storm = stormy(own, start, peak)
-    if storm is None:
-        storm = stormy(settings.gauges, *record.written(np.array([start, peak])).tolist())
-    return Event(
+    event = Event(
         record.site,
         "change",
-        start=record.local(start),
-        raised=record.local(raised),
-        end=record.local(end),
-        indicators=tuple(move.indicator for move in change.moves if move.moved),
-        open=change.open,
-        either=change.abrupt,
-        peak=record.local(peak),
+        start=local(change.start),
+        raised=local(change.raised),
+        end=local(change.end),
+        indicators=tuple(move.indicator for move in moved),
+        open=change.settled >= len(score),
+        severity="notice",
+        either=went.stepped and (len(moved) == 1 or went.after_break),
+        peak=local(went.peak),
         score=highest,
-        slight=highest < SLIGHT * float(level[change.raised]),
-        moves=change.moves,
-        candidates=named[:1] + tuple(c for c in named[1:SHORT_LIST] if c.chance >= LEAST_CHANCE),
-        storm=storm,
+        moves=went.worst,
+        storm=_any(storm[change.start : max(went.peak, change.raised) + 1]),
         returned=change.returned,
     )
+    if change.alarmed is not None:
+        event = replace(event, severity="alarm", alarmed=local(change.alarmed))
+    elif station.visited[change.start] and (went.stepped or station.visited[change.end]):
+        return replace(event, severity="log", explained="visit")
+    elif fits_a_storm(station, change, moved, storm):
+        return replace(event, severity="log", explained="storm")
+    else:
+        event = replace(event, slight=highest < float(level[change.raised]) + SLIGHT)
+    if settings.sources is None:
+        return event
+    moves, out_of_step = in_step(station, change, went.peak)
+    evidence = highest - float(level[change.raised])
+    named = candidates(moves, settings.sources, evidence, out_of_step)
+    others = (each for each in named[1:SHORT_LIST] if each.chance >= LEAST_CHANCE)
+    return replace(event, candidates=(*named[:1], *others))
+
+
+def _any(verdicts: Values) -> bool | None:
+    return None if np.isnan(verdicts).all() else bool((verdicts == 1).any())
 
 
 def _readings(
@@ -161,12 +227,13 @@ def _readings(
 
 
 def _to_trace(events: Sequence[Event], most: int) -> list[Event]:
-    """The latest changes, and fewer of the rest."""
+    """The open and the gravest changes, then the latest, and fewer of the rest."""
+    events = sorted(events, key=lambda e: (e.open, -get_args(Severity).index(e.severity)))
     changed = [event for event in events if event.kind == "change"]
     others = [
         event
         for event in events
-        if event.kind != "change" and event.fault not in ("silent", "missing")
+        if event.kind != "change" and event.fault not in ("silent", "missing", "visit", "clock")
     ]
     if not most:
         return [event for event in changed + others if event.open]

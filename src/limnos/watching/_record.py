@@ -22,6 +22,7 @@ class Record:
     """Times are seconds on a clock that is never put back."""
 
     site: str
+    """The station's name, which has its layer or depth if the site has several."""
     series: Mapping[str, Series]
     """Every result, so a time may come twice."""
     changeovers: Whole
@@ -30,9 +31,18 @@ class Record:
     zoned: bool
     """Whether the times are UTC."""
 
+    @property
+    def last(self) -> int:
+        return int(max(series.times[-1] for series in self.series.values()))
+
     def written(self, times: Whole) -> Whole:
         """The `times` on the local clock."""
         return times + self.offsets[self.changeovers[1:].searchsorted(times, "right")]
+
+    def instant(self, moment: datetime) -> int:
+        """A local time on the record's clock, near enough where the clocks change close to it."""
+        seconds = (moment - EPOCH) // timedelta(seconds=1)
+        return 2 * seconds - int(self.written(np.asarray(seconds)))
 
     def local(self, time: int) -> datetime:
         return EPOCH + timedelta(seconds=int(self.written(np.asarray(time))))

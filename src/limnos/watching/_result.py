@@ -24,6 +24,7 @@ EVENTS = pl.Schema(
         "open": pl.Boolean(), "either": pl.Boolean(), "storm": pl.Boolean(),
         "returned": pl.Boolean(), "peak": _TIME, "score": pl.Float64(), "fault": pl.String(),
         "limit": pl.Float64(), "value": pl.Float64(), "description": pl.String(),
+        "severity": pl.String(), "alarmed": _TIME, "explained": pl.String(),
     }
 )  # fmt: skip
 MOST_SHOWN, MOST_CHANGES = 12, 5
@@ -65,12 +66,14 @@ class Watch(Result):
     @property
     def gravest_first(self) -> list[Status]:
         """The `stations`, led by those that most need a look."""
-        return sorted(self.stations, key=lambda status: get_args(Now).index(status.now))
+        return sorted(
+            self.stations, key=lambda s: (s.severity != "alarm", get_args(Now).index(s.now))
+        )
 
     @cached_property
     def now(self) -> pl.DataFrame:
         """One row for each station, the gravest first: its state `now`, why, and its alarm rate."""
-        return pl.DataFrame(
+        rows = (
             {
                 "site": status.site,
                 "now": status.now,
@@ -78,9 +81,11 @@ class Watch(Result):
                 "days": status.days,
                 "alarm_days": status.alarm_days,
                 "why": PYTHON.value(status.findings, "sentences") if status.findings else "",
+                "severity": status.severity,
             }
             for status in self.gravest_first
         )
+        return pl.DataFrame(rows, schema_overrides={"severity": pl.String})
 
     def describe(self, event: Event, say: Voice = PYTHON) -> str:
         """One of the events `found`, in the words of `say`."""
@@ -100,6 +105,13 @@ class Watch(Result):
                 breaches=kinds["limit"],
             ),
         }
+        severities = Counter(event.severity for event in self.found)
+        facts[say("watch.heading.severity")] = say(
+            "watch.summary.severities",
+            alarms=severities["alarm"],
+            notices=severities["notice"],
+            logged=severities["log"],
+        )
         if days:
             facts[say("watch.heading.alarms")] = say(
                 "watch.summary.alarms",
@@ -119,12 +131,18 @@ class Watch(Result):
         ]
         changes = sorted((e for e in self.found if e.kind == "change"), key=lambda e: e.raised)
         latest = [
-            (e.site, day(e.start), day(e.end), self.describe(e, say))
+            (
+                e.site,
+                say(f"watch.severity.{e.severity}"),
+                day(e.start),
+                day(e.end),
+                self.describe(e, say),
+            )
             for e in changes[: -MOST_CHANGES - 1 : -1]
         ]
         tables = {
             "stations": (present, ("site", "now", "last", "why")),
-            "changes": (latest, ("site", "start", "end", "what")),
+            "changes": (latest, ("site", "severity", "start", "end", "what")),
         }
         shown = {
             say(f"watch.heading.{title}"): pl.DataFrame(
@@ -146,6 +164,7 @@ class Watch(Result):
             *("; ".join(event.indicators), source, *map(_rounded, figures)),
             *(event.open, event.either, event.storm, event.returned, event.peak),
             *(_rounded(event.score), event.fault, event.limit, event.value, self.describe(event)),
+            *(event.severity, event.alarmed, event.explained),
         )
 
 

@@ -1,27 +1,72 @@
 """Marked readings that lie close together are one event."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from limnos.quality import HOUR, Flags, Whole
+from limnos.quality import HOUR, Flags, Values, Whole
 
 QUIET, QUIET_READINGS = HOUR, 3
 """An event is over after both. By then the readings that settle a spike have come, too."""
 SURELY_QUIET = 12 * HOUR
 """Or after this alone, so that one good sample ends a breach."""
+DEAD_BAND, HOVERING = 0.35, 26 * HOUR
+"""Within so many margins of a line a value hovers, also if it is back at the line the next day."""
+TOGETHER = 2 * HOUR
+"""What follows so soon after something was told is part of it."""
+WORSE = 0.5
+"""A value is told afresh at twice the excess that was last told, and so many margins more."""
 
 
-def spans(times: Whole, marked: Flags) -> Iterator[tuple[int, int, bool]]:
-    """The first and the last reading of each event, and whether a later one may yet extend it."""
+class Span(NamedTuple):
+    """Places in a clock."""
+
+    first: int
+    last: int
+    settled: int
+    """The reading that shows it to be over. It is past the last of all while the span is open."""
+
+
+def spans(times: Whole, marked: Flags) -> Iterator[Span]:
+    """Each run of marked readings, with the short breaks in it."""
     places = np.flatnonzero(marked)
     if not len(places):
         return
-    following = np.append(places[1:], len(times))
-    quiet = times[following - 1] - times[places]
-    over = ((following - places > QUIET_READINGS) & (quiet >= QUIET)) | (quiet >= SURELY_QUIET)
-    lasts = np.append(np.flatnonzero(over[:-1]), len(places) - 1)
-    firsts = np.append(0, lasts[:-1] + 1)
-    yield from zip(
-        places[firsts].tolist(), places[lasts].tolist(), (~over[lasts]).tolist(), strict=True
+    settled = np.minimum(
+        np.maximum(places + QUIET_READINGS, times.searchsorted(times[places] + QUIET)),
+        times.searchsorted(times[places] + SURELY_QUIET),
     )
+    lasts = np.append(np.flatnonzero(settled[:-1] < places[1:]), len(places) - 1)
+    firsts = np.append(0, lasts[:-1] + 1)
+    yield from map(Span, places[firsts].tolist(), places[lasts].tolist(), settled[lasts].tolist())
+
+
+def excursions(times: Whole, excess: Values) -> Iterator[Span]:
+    """Each time that `excess`, in margins, goes over zero, and each time that it gets far worse.
+
+    A span that was told afresh ends with the one that it is part of.
+    """
+    if not (excess > 0).any():
+        return
+    close = np.diff(times, prepend=times[0]) < SURELY_QUIET
+    found = list[Span]()
+    for near in spans(times, excess > -DEAD_BAND * close):
+        over = near.first + np.flatnonzero(excess[near.first : near.last + 1] > 0)
+        if not len(over):
+            continue
+        first, last, settled = int(over[0]), int(over[-1]), near.settled
+        hovers = excess[first : last + 1].max() < DEAD_BAND
+        if found and first <= found[-1].settled:
+            first, hovers = found.pop().first, True
+        # What has come twice will come again, as with each tide, and is told only once more.
+        if hovers or (found and times[first] - times[found[-1].last] <= HOVERING):
+            tomorrow = int(times.searchsorted(times[last] + HOVERING))
+            settled = max(settled, tomorrow - (tomorrow < len(times)))
+        found.append(Span(first, last, settled))
+    for first, last, settled in found:
+        while first <= last:
+            yield Span(first, last, settled)
+            later = int(times.searchsorted(times[first] + TOGETHER, "right"))
+            worse = excess[later : last + 1] > 2 * excess[first:later].max() + WORSE
+            first = later + int(worse.argmax()) if worse.any() else last + 1

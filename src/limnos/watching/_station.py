@@ -1,8 +1,8 @@
-"""One station's probes on one line of time."""
+"""One station's probes on one line of time, and which of their readings are of the water."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from limnos.indicators import INDICATORS
 from limnos.quality import (
     DAY,
+    HOUR,
     LONGEST_STEP,
     Clock,
     Fault,
@@ -21,23 +22,27 @@ from limnos.quality import (
     failures,
     jumps,
     latest,
+    leaps,
     past_sum,
     resolution,
+    stuck,
     usual,
 )
 from limnos.watching._baseline import Baseline
-from limnos.watching._expected import Expected
-from limnos.watching._pace import HORIZONS, Pace
-from limnos.watching._score import Departures, Scores, score
+from limnos.watching._range import Range, past_range
 from limnos.watching._traits import Traits, traits_of
 
 LEARNING_DAYS = 14
-WHILE_LEARNING = 1 / 3
-"""How much a surprise counts before then. A few days are enough to tell a gross one."""
 OVERDUE = 1.5
 """After this many of its intervals, a probe's reading is missing."""
 RETIRED = 30 * DAY
 """A probe that has been silent for so long is no longer awaited."""
+LONGEST_VISIT = 12 * HOUR
+"""A longer one may be a bare date or a slip, so its readings still count as the water's."""
+FOULED = 6 * HOUR
+"""An optical probe may be fouled for so long after a wild reading that halved at the next."""
+LEAST_RATIO = 0.02
+"""The resolution of an indicator that varies by ratios is never finer than this."""
 
 
 class Series(NamedTuple):
@@ -55,17 +60,38 @@ class Series(NamedTuple):
 @dataclass(frozen=True)
 class Probe:
     name: str
-    traits: Traits
+    measures: str
+    """The indicator, which is its `name` unless it is a second probe."""
     series: Series
+    sound: Values
+    """The readings of the `baseline`, in the indicator's unit."""
     baseline: Baseline
+    leap: Values
     at: Whole
     """For each of the station's times, the latest reading of the baseline."""
-    digit: float
-    """The least move that means anything, on the last day."""
 
-    def expected(self, start: int) -> Expected:
-        """As it stood just before this place in the station's clock."""
-        return Expected(self.baseline, int(self.at[max(start - 1, 0)]))
+    @property
+    def traits(self) -> Traits:
+        return traits_of(self.measures)
+
+    @cached_property
+    def range(self) -> Range:
+        clock, traits = self.baseline.clock, self.traits
+        least = self.baseline.resolution * (traits.ratio or 1)
+        return past_range(clock, self.sound, traits, least)
+
+    @cached_property
+    def excess(self) -> Values:
+        """As `Range.excess`, as far as enough readings in a row bear it out."""
+        clock = self.baseline.clock
+        raw = self.range.excess(clock, self.sound)
+        borne_out = clock.confirmed(raw)
+        if self.traits.ratio is None:
+            return borne_out
+        # Weed on a lens gives bursts of wild readings, so in one a value must hold for longer.
+        fell = latest((earlier(raw[0]) > 0) & (raw[0] < earlier(raw[0]) / 2 - 0.5))
+        fouled = (fell >= 0) & (clock.times - clock.times[fell] <= FOULED)
+        return np.where(fouled, clock.confirmed(clock.confirmed(borne_out)), borne_out)
 
 
 @dataclass(frozen=True)
@@ -75,13 +101,21 @@ class Station:
     clock: Clock
     probes: tuple[Probe, ...]
     faults: NDArray[np.int8]
+    live: Flags
+    """Whether the probe has a sound, current reading."""
     watching: Flags
-    """Whether the probe has a sound, current reading, and a past to judge it by."""
-    scores: Scores
+    """Whether it also has a past to judge that by."""
+    visited: Flags
+    """For each time, whether it is within a visit of any length, or is the first after one."""
 
 
-def examine(series: Mapping[str, Series]) -> Station:
-    """Check and score the probes, each reading by what came before it."""
+def examine(
+    series: Mapping[str, Series], measures: Mapping[str, str], visits: Sequence[tuple[int, int]]
+) -> Station:
+    """Check the probes, each reading by what came before it.
+
+    `measures` has the indicator of each second probe, and `visits` each one's first and last time.
+    """
     clocks: dict[bytes, Clock] = {}
 
     def clock_of(times: Whole) -> Clock:
@@ -92,54 +126,71 @@ def examine(series: Mapping[str, Series]) -> Station:
     owns = [clock_of(each.times) for each in series.values()]
     times = np.sort(np.concatenate([own.times for own in clocks.values()]), kind="stable")
     clock = clock_of(times[np.diff(times, prepend=times[0] - 1) > 0])
-    shape = len(series), len(clock.times)
-    faults, live, sound = np.zeros(shape, np.int8), np.zeros(shape, bool), []
-    for row, ((name, each), own) in enumerate(zip(series.items(), owns, strict=True)):
-        traits = traits_of(name)
-        bounded = (each.sign != 0) | (traits.often_nil & (each.values == 0))
-        found = failures(own, each.values, bounded, rails=traits.rails, dry=traits.dry)
-        faults[row], live[row] = _carried(clock, own, found)
-        # A probe that has never worked gets a baseline all the same, which is never live.
-        sound.append(np.flatnonzero(found == Fault.NONE) if found.min() == Fault.NONE else [0])
+    indicators = [measures.get(name, name) for name in series]
+    found = _failures(clock, owns, list(series.values()), list(map(traits_of, indicators)))
+    visited, after_visit = np.zeros((2, len(clock.times)), bool)
+    for first, last in visits:
+        during = slice(*clock.times.searchsorted([first, last + 1]))
+        visited[during.start : during.stop + 1] = after_visit[during.stop : during.stop + 1] = True
+        for own, own_faults in zip(owns, found, strict=True):
+            if last - first <= LONGEST_VISIT:
+                own_faults[slice(*own.times.searchsorted([first, last + 1]))] = Fault.VISIT
 
-    serviced = _serviced(clock, faults)
-    pace_of, digit = cache(Pace), clock.daily(np.maximum, live)
+    carried = [_carried(clock, own, each) for own, each in zip(owns, found, strict=True)]
+    faults, live = np.array([f for f, _ in carried], np.int8), np.array([x for _, x in carried])
     probes, watching = [], live.copy()
     for row, (name, each) in enumerate(series.items()):
-        own, values = clock_of(each.times[sound[row]]), np.nan_to_num(each.values[sound[row]])
+        # A probe that has never worked gets a baseline all the same, which is never live.
+        kept = np.flatnonzero(found[row] == Fault.NONE) if found[row].min() == Fault.NONE else [0]
+        own, sound = clock_of(each.times[kept]), np.nan_to_num(each.values[kept])
         places, at = _places(clock, own)
         at = at.clip(0)
-        breaks = (serviced | (faults[row] > Fault.NONE)).cumsum()[places]
+        breaks = (after_visit | (faults[row] > Fault.NONE)).cumsum()[places]
         broken = (breaks > earlier(breaks)) | (own.gaps > own.patience)
-        traits = traits_of(name)
-        baseline = Baseline(pace_of(own), traits.scaled(values).astype(np.float32), broken)
-        digit[row] = clock.daily(np.maximum, own.each(_digit(name, baseline))[at])
-        faults[row] = np.where(live[row], jumps(own, values, broken)[at], faults[row])
+        values = traits_of(indicators[row]).scaled(sound).astype(np.float32)
+        baseline = Baseline(own, values, broken, _resolution(indicators[row], own, values))
+        leap = leaps(own, sound)
+        faults[row] = np.where(live[row], jumps(own, sound, leap, broken)[at], faults[row])
         watching[row] &= _learnt(own)[at]
-        probes.append(Probe(name, traits, each, baseline, at, float(digit[row, -1])))
-    counts = np.array([(probe.traits.rise, probe.traits.fall) for probe in probes], np.float32).T
-    surprise, over = score(clock, _departures(clock, probes, live), live, digit, counts)
-    surprise[~watching] *= WHILE_LEARNING
-    return Station(clock, tuple(probes), faults, watching, Scores(surprise, over))
+        probes.append(Probe(name, indicators[row], each, sound, baseline, leap, at))
+    return Station(clock, tuple(probes), faults, live, watching, visited)
 
 
-def _departures(clock: Clock, probes: Sequence[Probe], live: Flags) -> Iterator[Departures]:
-    """One horizon at a time, so that a long record is never held several times over."""
-    paces = {probe.baseline.pace for probe in probes}
-    for shorter, horizon in zip((0, *HORIZONS), HORIZONS, strict=False):
-        if shorter and all(
-            np.array_equal(pace.clock.back(shorter), pace.clock.back(horizon)) for pace in paces
-        ):
-            continue  # The readings are too far apart for this horizon to differ from the last.
-        looks = {pace: pace.look(horizon) for pace in paces}
-        moved, haste = np.empty((2, *live.shape), np.float32)
-        long = np.empty_like(live)
-        for row, probe in enumerate(probes):
-            look = looks[probe.baseline.pace]
-            at = slice(None) if probe.baseline.clock is clock else probe.at
-            moved[row] = probe.baseline.departure(horizon, look)[at] * live[row]
-            long[row], haste[row] = look.long[at], look.haste[at]
-        yield Departures(horizon, moved, long, haste)
+def _failures(
+    clock: Clock, owns: Sequence[Clock], series: Sequence[Series], traits: Sequence[Traits]
+) -> list[Whole]:
+    """The `Fault` of each probe's readings, with those that only the whole sonde shows."""
+    found, changed = [], np.zeros(len(clock.times), bool)
+    places = [_places(clock, own) for own in owns]
+    for own, (_, values, sign), known, (place, _) in zip(owns, series, traits, places, strict=True):
+        bounded = (sign != 0) | (known.often_nil & (values == 0))
+        found.append(failures(own, values, bounded, rails=known.rails, dry=known.dry))
+        changed[place] |= (values != earlier(values)) | bounded
+    hung = stuck(clock, changed)
+    cells = [(f == Fault.DRY)[at] & (at >= 0) for f, (_, at) in zip(found, places, strict=True)]
+    cells = [dry for dry, known in zip(cells, traits, strict=True) if known.dry]
+    dry = in_air = np.all(cells, axis=0) if cells else np.zeros_like(hung)
+    if dry.any():
+        # A cell can fail under water. The sonde is out only if another probe leapt as it fell.
+        leapt = np.zeros_like(dry)
+        for own, each, known, (place, _) in zip(owns, series, traits, places, strict=True):
+            if not known.dry:
+                leapt[place] |= _sudden(own, each.values)
+        fell = latest(dry & ~earlier(dry)).clip(0)
+        with_fall = np.arange(len(dry)) - fell < 3
+        in_air = dry & (latest((leapt | earlier(leapt)) & with_fall) >= fell)
+    for faults, known, (place, _) in zip(found, traits, places, strict=True):
+        # The thermometer is part of the conductivity cell.
+        out = dry if known.like == "water_temperature" else in_air
+        shared = np.select([out[place], hung[place]], [Fault.DRY, Fault.STUCK])
+        np.maximum(faults, shared, out=faults)
+    return found
+
+
+def _sudden(clock: Clock, values: Values) -> Flags:
+    """Whether each step is over twice the largest of a usual day."""
+    steps = np.abs(values - earlier(values))
+    return np.asarray(steps > 2 * clock.each(usual(clock.daily(np.fmax, steps), 0.5)[0]))
 
 
 def _places(clock: Clock, own: Clock) -> tuple[Whole, Whole]:
@@ -162,17 +213,6 @@ def _carried(clock: Clock, own: Clock, found: Whole) -> tuple[Whole, Flags]:
     return faults, awaited & (faults == Fault.NONE)
 
 
-def _serviced(clock: Clock, faults: NDArray[np.int8]) -> Flags:
-    """When a probe went down or came back, as all do when the sonde is lifted out."""
-    # A spill can put one probe off its scale, and the others must then count in full.
-    down = (faults > Fault.STUCK) & (faults != Fault.UNUSABLE)
-    turned = down != earlier(down)
-    # A probe that drops out all the time must not blunt the others.
-    count = turned.cumsum(axis=1)
-    rare = count - count.take(clock.back(DAY), axis=1) <= 4
-    return np.asarray((turned & rare).any(axis=0))
-
-
 def _learnt(clock: Clock) -> Flags:
     """Whether the record began, or began again, a fortnight ago, and has a week of readings."""
     began = latest(clock.gaps > RETIRED).clip(0)
@@ -181,12 +221,13 @@ def _learnt(clock: Clock) -> Flags:
     return np.asarray(enough & (clock.times - clock.times[began] >= LEARNING_DAYS * DAY))
 
 
-def _digit(name: str, baseline: Baseline) -> Values:
+def _resolution(indicator: str, clock: Clock, values: Values) -> Values:
     """For each day, the least move that means anything, even of a probe that has never moved."""
-    clock, traits = baseline.clock, traits_of(name)
-    level = traits.unscaled(usual(clock.daily(np.minimum, baseline.values), 0.5)[0])
-    noise = INDICATORS[name].noise if name in INDICATORS else 0
+    traits = traits_of(indicator)
+    level = traits.unscaled(usual(clock.daily(np.minimum, values), 0.5)[0])
+    noise = INDICATORS[indicator].noise if indicator in INDICATORS else 0
     step = np.maximum(np.abs(level) / 50, max(noise / 2, 0.001))
-    seen = resolution(clock, baseline.values)
+    seen = resolution(clock, values)
     assumed = traits.scaled(level + step) - traits.scaled(level)
-    return np.where(seen > 0, seen, np.nan_to_num(assumed))
+    least = LEAST_RATIO if traits.ratio else 0
+    return np.maximum(np.where(seen > 0, seen, np.nan_to_num(assumed)), least)

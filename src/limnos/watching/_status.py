@@ -1,26 +1,28 @@
 """What is happening now at a station. It is `normal` only if nothing else can be said."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 
 from limnos.messages import Message, amount
-from limnos.quality import DAY, HOUR, LONGEST_STEP, Fault
-from limnos.watching._changes import Change
+from limnos.quality import HOUR, LONGEST_STEP, MINUTE, Fault
+from limnos.watching._changes import BACK, Change
 from limnos.watching._drift import drift
 from limnos.watching._event import Event, Now
-from limnos.watching._record import EPOCH, Record
+from limnos.watching._faults import LATE
+from limnos.watching._moves import lingering
+from limnos.watching._record import Record
 from limnos.watching._station import LEARNING_DAYS, RETIRED, Probe, Station
 
-LATE, LATE_READINGS = 2 * HOUR, 2
-"""A record has stopped when both have passed, one after the other, with no reading."""
+AHEAD = 75 * MINUTE
+"""A logger that keeps summer time all year is an hour ahead, and any clock drifts a little."""
 
 Finding = tuple[Now, Message]
 
 
-def of_events(events: Sequence[Event]) -> Iterator[Finding]:
-    """Changes that are still open, and limits that the last result breached."""
+def of_events(record: Record, events: Sequence[Event]) -> Iterator[Finding]:
+    """Open changes and silences, and limits that the last result breached."""
     for event in events:
         if event.kind == "change" and event.open:
             yield (
@@ -32,23 +34,33 @@ def of_events(events: Sequence[Event]) -> Iterator[Finding]:
                 "limit",
                 Message("watch.now.limit", start=event.start, indicator=event.indicators[0]),
             )
+        elif event.kind == "limit" and event.open:
+            yield (
+                "check",
+                Message("watch.now.hovering", end=event.end, indicator=event.indicators[0]),
+            )
+        elif event.fault == "silent" and event.open:
+            yield "stopped", Message("watch.now.stopped", last=record.local(record.last))
 
 
-def of_time(record: Record, station: Station | None, now: datetime | None) -> Iterator[Finding]:
-    """`now` is on the station's clock, unless it has a time zone. None is this computer's time."""
-    times = (
-        station.clock.times if station else np.array([s.times[-1] for s in record.series.values()])
-    )
-    last = int(times.max())
-    moment = now or datetime.now().astimezone()
-    if record.zoned and moment.tzinfo:
-        age = (moment.astimezone(UTC).replace(tzinfo=None) - EPOCH).total_seconds() - last
-    else:
-        age = (moment.replace(tzinfo=None) - record.local(last)).total_seconds()
-    if age < -DAY:
-        yield "check", Message("watch.now.ahead", last=record.local(last))
-    elif station and age > LATE + LATE_READINGS * station.clock.step[-1]:
-        yield "stopped", Message("watch.now.stopped", last=record.local(last))
+def present(record: Record, now: datetime) -> int:
+    """`now` on the record's clock. Unless both have a time zone, they are taken to share one."""
+    if record.zoned and now.tzinfo:
+        return int(now.timestamp())
+    return record.instant(now.replace(tzinfo=None))
+
+
+def ahead(record: Record, now: int) -> Iterator[Message]:
+    if record.last - now > AHEAD:
+        yield Message("watch.now.ahead", last=record.local(record.last))
+
+
+def visit_under_way(
+    record: Record, visits: Sequence[tuple[int, int]], now: int
+) -> Iterator[Message]:
+    """Unless a reading has come since its end."""
+    if any(start <= max(now, record.last) and end >= record.last for start, end in visits):
+        yield Message("watch.now.visit")
 
 
 def of_probes(station: Station | None, events: Sequence[Event]) -> Iterator[Finding]:
@@ -56,9 +68,11 @@ def of_probes(station: Station | None, events: Sequence[Event]) -> Iterator[Find
         yield "sparse", Message("watch.now.sparse", hours=LONGEST_STEP // HOUR)
         return
     learning = []
-    either = {e.indicators[0] for e in events if e.kind == "probe" and e.open and e.either}
+    either = {n for e in events if e.kind == "probe" and e.open and e.either for n in e.indicators}
     states = zip(station.probes, station.faults[:, -1], station.watching[:, -1], strict=True)
     for probe, fault, watching in states:
+        if fault == Fault.VISIT:
+            continue
         if fault != Fault.NONE:
             kind = Fault(fault).name.lower()
             code = "watch.now.probe_or_water" if probe.name in either else "watch.now.probe"
@@ -77,37 +91,33 @@ def of_the_past(
 ) -> Iterator[Finding]:
     """What is over as an event, and still bears on the water now."""
     times = station.clock.times
-    told = set[str]()
+    changing = {name for e in events if e.kind == "change" and e.open for name in e.indicators}
+    left_at = {}
     for change in changes:
-        moved = {move.indicator for move in change.moves if move.moved}
-        if change.open:
-            told |= moved
-        elif times[-1] - times[change.end] <= RETIRED and change.lingers():
-            told |= moved
-            start = record.local(times[change.start])
-            yield "shifted", Message("watch.now.shifted", start=start, indicator=change.lead.name)
+        lately = change.settled < len(times) and times[-1] - times[change.end] <= RETIRED
+        if lately and (value := lingering(station, change)) is not None:
+            name, start = station.probes[change.lead.row].name, record.local(times[change.start])
+            left_at[name] = value
+            yield "shifted", Message("watch.now.shifted", start=start, indicator=name)
     for probe, watching in zip(station.probes, station.watching[:, -1], strict=True):
-        if watching and probe.name not in told and (move := drift(probe)):
+        if not (watching and probe.name not in changing and (move := drift(probe))):
+            continue
+        # A shift that has been told accounts for the drift only if the water has gone no further.
+        further = abs(move.observed - left_at.get(probe.name, move.expected))
+        if further > BACK * abs(move.observed - move.expected):
             was, value = (amount(each, digits=3) for each in (move.expected, move.observed))
             yield (
                 "shifted",
                 Message("watch.now.drifted", indicator=probe.name, was=was, value=value),
             )
-    lately = record.local(times[-1]) - timedelta(seconds=LATE)
+    since = record.local(times[-1]) - timedelta(seconds=LATE)
     sound = {
         p.name for p, fault in zip(station.probes, station.faults[:, -1], strict=True) if not fault
     }
     for event in events:
-        if (
-            event.kind == "probe"
-            and event.either
-            and event.end >= lately
-            and event.indicators[0] in sound
-        ):
-            yield (
-                "check",
-                Message("watch.now.doubted", end=event.end, indicator=event.indicators[0]),
-            )
+        if event.kind == "probe" and event.either and event.end >= since:
+            for name in sorted(sound.intersection(event.indicators)):
+                yield "check", Message("watch.now.doubted", end=event.end, indicator=name)
 
 
 def is_awaited(probe: Probe, station: Station) -> bool:

@@ -7,6 +7,8 @@ from limnos.watching._event import Candidate, Event, Move
 
 SURE = 0.8
 """From this chance a source is named without a "may"."""
+SHARED = ("stuck", "dead", "dry", "unusable", "missing")
+"""The faults that name their probes when several have them at once."""
 
 
 def telling(event: Event, units: Mapping[str, str]) -> tuple[Message, ...]:
@@ -24,6 +26,11 @@ def _change(event: Event, units: Mapping[str, str]) -> Iterator[Message]:
     yield Message(
         "watch.event.moved", moves=[_move(move, units) for move in event.moves if move.moved]
     )
+    for move in event.moves:
+        if move.edge is not None:
+            code = "watch.event.far_above" if move.observed > move.edge else "watch.event.far_below"
+            edge = _with(amount(move.edge, digits=3), units.get(move.indicator) or "")
+            yield Message(code, indicator=move.indicator, edge=edge)
     if event.candidates:
         best, *others = event.candidates
         yield _named(best)
@@ -31,9 +38,11 @@ def _change(event: Event, units: Mapping[str, str]) -> Iterator[Message]:
             yield Message("watch.event.or_else", others=map(_other, others))
     if event.slight and not event.open:
         yield Message("watch.event.slight")
-    if event.storm:
+    if event.explained:
+        yield Message(f"watch.event.explained.{event.explained}")
+    elif event.storm:
         yield Message("watch.event.storm")
-    if event.either:
+    if event.either and not event.explained:
         yield Message("watch.event.maybe_probe")
     if not (event.open or event.returned):
         yield Message("watch.event.not_back")
@@ -65,11 +74,11 @@ def _other(candidate: Candidate) -> Message:
 
 def _probe(event: Event, units: Mapping[str, str]) -> Iterator[Message]:
     name = event.indicators[0]
-    yield Message(
-        f"watch.event.fault.{event.fault}",
-        indicator=name,
-        value=quantity(event.value, units.get(name) or ""),
-    )
+    if len(event.indicators) > 1 and event.fault in SHARED:
+        yield Message(f"watch.event.faults.{event.fault}", indicators=event.indicators)
+    else:
+        value = quantity(event.value, units.get(name) or "")
+        yield Message(f"watch.event.fault.{event.fault}", indicator=name, value=value)
     if event.either:
         yield Message("watch.event.maybe_water")
 

@@ -1,14 +1,13 @@
 """The readings around an event, beside what was expected, for a chart."""
 
-from datetime import timedelta
-
 import numpy as np
 import polars as pl
 
 from limnos.indicators import possible_range
 from limnos.quality import HOUR, Values, Whole
 from limnos.watching._event import Event, Trace
-from limnos.watching._record import EPOCH, Record
+from limnos.watching._expected import Expected
+from limnos.watching._record import Record
 from limnos.watching._station import Probe, Station
 
 MOST_INDICATORS, MOST_POINTS = 4, 240
@@ -25,9 +24,7 @@ def trace(record: Record, station: Station, event: Event) -> Trace | None:
     if not names:
         return None
     times = station.clock.times
-    moments = [(moment - EPOCH) // timedelta(seconds=1) for moment in (event.start, event.end)]
-    # Near enough where the clocks change within the event.
-    instants = 2 * np.array(moments) - record.written(np.array(moments))
+    instants = [record.instant(moment) for moment in (event.start, event.end)]
     start, end = times.searchsorted(instants).clip(max=len(times) - 1).tolist()
     margin = max((times[end] - times[start]) // 2, 8 * station.clock.step[start], HOUR)
     span = times[start] - margin, times[end] + margin + 1
@@ -49,14 +46,14 @@ def _beside_expected(
     own, values, _ = probe.series
     shown = np.arange(*own.searchsorted(span))
     shown = shown[_thinned(values[shown])]
-    baseline, expected = probe.baseline, probe.expected(start)
+    baseline, expected = probe.baseline, Expected.before(probe, start)
     readings = probe.at[times.searchsorted(own[shown])]
     ahead = own[shown] - baseline.clock.times[expected.last]
     lately = baseline.level[baseline.clock.back(HOUR)[readings]] + baseline.cycle[readings]
     middle = np.where(ahead > 0, expected.at(readings), lately)
     width = np.interp(ahead, BAND_TIMES, np.maximum.accumulate(expected.strays(BAND_TIMES, BAND)))
     band = probe.traits.unscaled(middle + np.outer([0, -WIDER, WIDER], width))
-    return own[shown], np.vstack([values[shown], band.clip(*possible_range(probe.name))])
+    return own[shown], np.vstack([values[shown], band.clip(*possible_range(probe.measures))])
 
 
 def local_times(record: Record, times: Whole) -> pl.Series:

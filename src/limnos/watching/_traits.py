@@ -12,11 +12,25 @@ from limnos.indicators import INDICATORS
 from limnos.quality import Values
 
 
+class Margin(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The distance from the edge of a station's range to a value that raises an alarm."""
+
+    times: float = 1
+    by: float = 0
+    widths: float = 0
+
+    def at(self, edge: Values, side: int, width: Values | float) -> Values:
+        """`side` is 1 above the range and -1 below it."""
+        return np.abs(edge) * abs(self.times**side - 1) + self.by + self.widths * width
+
+
 class Traits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """An entry of indicators.toml, which explains the fields."""
 
-    rise: float = 1
-    fall: float = 1
+    above: Margin = Margin(times=1.5, widths=1)
+    below: Margin = Margin(times=1.5, widths=1)
+    days: int = 150
+    like: str | None = None
     ratio: float | None = None
     rails: tuple[float, ...] = ()
     often_nil: bool = False
@@ -25,6 +39,9 @@ class Traits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     strong: float = math.inf
     spread: float | None = None
     role: Literal["water", "storm", "none"] = "water"
+
+    def margin(self, side: int) -> Margin:
+        return self.above if side > 0 else self.below
 
     def scaled(self, values: Values) -> Values:
         """On the scale on which the indicator is followed."""

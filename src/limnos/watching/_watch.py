@@ -16,13 +16,14 @@ from limnos.watching._clocks import without_resets
 from limnos.watching._doubts import doubts, strangers, unseen, withheld, without_strays
 from limnos.watching._limits import GivenLimits, Limit, built_in_limits, load_limits
 from limnos.watching._network import sites_in, watch_all
-from limnos.watching._one_station import Outcome, Settings
-from limnos.watching._probes import without_housekeeping
+from limnos.watching._one_station import Context, Outcome, Settings
+from limnos.watching._probes import second_probes, without_housekeeping
 from limnos.watching._record import COLUMNS, one_at_a_time, records
 from limnos.watching._result import Watch
 from limnos.watching._sources import GivenSources, load_sources
 from limnos.watching._station import Series
 from limnos.watching._traits import traits_of
+from limnos.watching._visits import load_visits, marked_visits
 
 FALSE_ALARMS = (0.001, 0.3)
 USUAL_FALSE_ALARMS = 0.05
@@ -35,6 +36,7 @@ def watch(
     *,
     sources: GivenSources | None = None,
     limits: GivenLimits | None = None,
+    visits: Inputs | None = None,
     false_alarms: float = USUAL_FALSE_ALARMS,
     since: date | str | None = None,
     now: datetime | str | None = None,
@@ -50,9 +52,10 @@ def watch(
         will do, or a model from `source.train`.
     limits : a class of GB 3838-2002 such as "gb3838-iii" or "gb3838-iii-lake", a TOML file, or a
         mapping such as `{"dissolved_oxygen": {"min": 5}}`.
-    false_alarms : the share of ordinary days on which an alarm can be borne.
-    since : give only what came from this time on, or in a last stretch such as "2d" or "12h". The
-        answers are the same, and only the year before is worked through.
+    visits : when someone worked at a station, as a table of `site`, `start` and `end`.
+    false_alarms : the share of ordinary days on which a notice of a small change can be borne.
+    since : give only what came from this time on, or in each station's last stretch, such as "2d"
+        or "12h". The answers are the same, and only the year before is worked through.
     now : the time by which a record is judged to have stopped. By default this computer's.
     scheduler : the address of a Dask scheduler to spread the stations over.
     options : as for `read`.
@@ -60,44 +63,56 @@ def watch(
     if not FALSE_ALARMS[0] <= false_alarms <= FALSE_ALARMS[1]:
         low, high = FALSE_ALARMS
         raise LimnosError("watch.error.false_alarms", given=false_alarms, low=low, high=high)
-    moment = None if now is None else _moment(now, "now")
+    moment = datetime.now().astimezone() if now is None else _moment(now, "now")
     reading, ignored = without_housekeeping(read(inputs, **options))
     reading, resets = without_resets(reading)
     table = reading.observations.select(COLUMNS)
     if (blanks := withheld(reading)).height:
         table = pl.concat([table, blanks], rechunk=False)
-    table, strays = without_strays(table, (moment or datetime.now()).replace(tzinfo=None))
+    table, strays = without_strays(table, moment.replace(tzinfo=None))
     sites = sites_in(table)
     if sites.is_empty():
         raise LimnosError("watch.error.no_times")
-    first = None if since is None else _first(since, max(sites["last"]))
-    measured = set(sites["indicators"].explode())
+    measures, measured = second_probes(reading), set(sites["indicators"].explode())
     own = {} if limits is None else load_limits(limits, measured)
-    wanted = [name for name in measured if traits_of(name).role == "water" or name in own]
+    kinds = {name: measures.get(name, name) for name in measured}
+    wanted = [
+        n for n, kind in kinds.items() if traits_of(kind).role == "water" or {n, kind} & {*own}
+    ]
     is_station = pl.col("indicators").list.eval(pl.element().is_in(wanted)).list.any()
     stations, gauges = sites.filter(is_station), sites.filter(~is_station)
     _check(stations, measured)
+    firsts = _firsts(since, stations, moment)
+    hints: ReadOptions = {**options, "rulings": None}
     named, flaws, notes = None, list[Message](), list[Message]()
     if sources is not None:
-        hints: ReadOptions = {**options, "rulings": None}
-        named, flaws, notes = load_sources(sources, measured, **hints)
+        named, flaws, notes = load_sources(sources, set(kinds.values()), **hints)
+    visited = marked_visits(reading)
+    if visits is not None:
+        listed, faulty = load_visits(visits, stations["site"].to_list(), **hints)
+        visited, flaws = pl.concat([visited, listed]), flaws + faulty
 
     shared, unshared = _gauges(table, gauges)
     # A standard names much that no station measures, so only an odd unit casts doubt on it.
     odd = strangers(reading, by_name=own not in built_in_limits().values()) if own else []
     traced = TRACED // stations.height
-    settings = Settings(named, own, odd, false_alarms, first, moment, shared, traced)
+    settings = Settings(named, own, odd, measures, false_alarms, moment, shared, traced)
     open_questions = doubts(reading, stations.select("site", "last"))
-    for site, last in strays.items():
-        open_questions[site].append(Message("watch.now.ahead", last=last))
-    for reset in resets:
-        (open_questions[reset.site] if reset.ongoing else ignored).append(reset.message)
+    contexts = {site: Context(firsts.get(site), open_questions[site]) for site in stations["site"]}
+    wrong_clocks = [(site, Message("watch.now.ahead", last=last)) for site, last in strays.items()]
+    wrong_clocks += [(reset.site, reset.message) for reset in resets if reset.ongoing]
+    ignored += [reset.message for reset in resets if not reset.ongoing]
+    for site, message in wrong_clocks:
+        if site in contexts:
+            contexts[site].wrong_clock.append(message)
+    for site, start, end in visited.filter(pl.col("site").is_in(list(contexts))).rows():
+        contexts[site].visits.append((start, end))
     with cluster(scheduler):
-        outcomes = watch_all(table, stations, settings, open_questions)
+        outcomes = watch_all(table, stations, settings, contexts)
     if not own and all(outcome.status.now == "sparse" for outcome in outcomes):
         raise LimnosError("watch.error.sparse", finding=outcomes[0].status.findings[0])
     messages = [*flaws, *reading.messages, *ignored, *notes, *unshared]
-    messages += _notes(own, measured, outcomes)
+    messages += _notes(own, {*kinds, *kinds.values()}, outcomes)
     messages += unseen(reading, sites["site"])
     return Watch(
         stations=tuple(outcome.status for outcome in outcomes),
@@ -108,7 +123,7 @@ def watch(
         sources=named.names if named else (),
         limits=own,
         false_alarms=false_alarms,
-        since=first,
+        since=max(firsts.values(), default=None),
         messages=tuple(dict.fromkeys(messages)),
         simulated=reading.simulated or SIMULATED in notes,
     )
@@ -121,13 +136,18 @@ def _moment(given: date | str, option: str) -> datetime:
         raise LimnosError("watch.error.no_time", option=option, given=given) from None
 
 
-def _first(since: date | str, latest: datetime) -> datetime:
+def _firsts(since: date | str | None, stations: pl.DataFrame, now: datetime) -> dict[str, datetime]:
+    """Each station goes by its own clock, so that no other's can erase its events."""
+    lasts: dict[str, datetime] = dict(stations.select("site", "last").rows())
+    if since is None:
+        return {}
     if stretch := re.fullmatch(r"(\d{1,5}) ?([dh])", str(since)):
-        return latest - timedelta(hours=int(stretch[1]) * (24 if stretch[2] == "d" else 1))
+        back = timedelta(hours=int(stretch[1]) * (24 if stretch[2] == "d" else 1))
+        return {site: min(last, now.replace(tzinfo=None)) - back for site, last in lasts.items()}
     first = _moment(since, "since").replace(tzinfo=None)
-    if first > latest:
-        raise LimnosError("watch.error.nothing_since", since=first, last=latest)
-    return first
+    if first > max(lasts.values()):
+        raise LimnosError("watch.error.nothing_since", since=first, last=max(lasts.values()))
+    return dict.fromkeys(lasts, first)
 
 
 def _check(stations: pl.DataFrame, measured: set[str]) -> None:

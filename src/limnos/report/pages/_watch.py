@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import get_args
 
 import polars as pl
 
@@ -9,7 +10,7 @@ from limnos.messages import Voice
 from limnos.report import drawing
 from limnos.report.drawing import INK, MUTED, WATER, Chart, draw, label, mark, moment, quantity
 from limnos.report.pages._page import Page, page_of
-from limnos.watching import Event, Trace, Watch
+from limnos.watching import Event, Severity, Trace, Watch
 
 MOST_TIMELINES, MOST_CHARTS, MOST_LISTED = 6, 24, 200
 KINDS = ("change", "limit", "probe")
@@ -18,7 +19,8 @@ WIDTH, HEIGHT = 185, 120
 
 @page_of.register
 def page(watch: Watch, say: Voice) -> Page:
-    events = sorted(watch.found, key=lambda event: (event.open, event.raised), reverse=True)
+    events = sorted(watch.found, key=lambda event: event.raised, reverse=True)
+    events.sort(key=lambda event: (not event.open, get_args(Severity).index(event.severity)))
     traces = {trace.event: trace for trace in watch.traces}
     drawn = sorted(
         (e for e in events if e in traces), key=lambda e: (not e.open, e.kind != "change")

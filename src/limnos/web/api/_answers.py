@@ -89,8 +89,10 @@ class Station(Shape):
     days: int
     """How many days it was watched."""
     alarm_days: int
-    """How many of those had an alarm."""
+    """How many of those had a change."""
     why: str
+    severity: str | None
+    """alarm, notice or log: that of its gravest open event, if it has one."""
 
 
 class Watched(Answer):

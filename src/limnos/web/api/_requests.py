@@ -96,11 +96,11 @@ class WatchOptions(Options):
     history: bool = True
     """Read the project's own files as well. False uses only what is sent."""
     since: str | None = None
-    """Give only what came from this time on, or in a last stretch such as 2d or 12h."""
+    """Give only what came from this time on, or in each station's last stretch, such as 2d."""
     now: datetime | None = None
     """The time by which a record is judged to have stopped. By default the server's."""
     false_alarms: float | None = None
-    """The share of ordinary days on which an alarm can be borne. By default the project's."""
+    """The share of ordinary days on which a notice can be borne. By default the project's."""
 
 
 class FileOptions(Options):
@@ -141,8 +141,15 @@ class WatchRequest(WatchOptions):
         None, examples=[[{"time": "2025-08-04T12:15", "ph": 7.4, "conductivity": 2400}]]
     )
     """New readings: an object for each, or one object with a list for each column."""
+    visits: Readings | None = Field(
+        None, examples=[[{"site": "Intake", "start": "2025-08-04T09:00", "end": "2025-08-04T10:00"}]]
+    )
+    """When someone worked at a station."""
     scores: bool = False
     """Also give `rows`, with the score and the state of every reading."""
+
+    def keywords(self) -> dict[str, Any]:
+        return super().keywords() | {"visits": frame_of(self.visits) if self.visits else None}
 
 
 def frame_of(readings: Readings) -> pl.DataFrame:

@@ -4,7 +4,6 @@ import math
 import tomllib
 from typing import Annotated
 
-import msgspec
 from fastapi import APIRouter, Form, UploadFile
 from fastapi.responses import Response
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat
@@ -45,6 +44,10 @@ def tune_watch(
     with context.tasks.changing(project_id) as project:
         settings = project.settings
         settings.false_alarms = round(chosen.false_alarms / 100, 6)
+        kept = [
+            name for name in settings.severities if own.get(name) == settings.own_limits.get(name)
+        ]
+        settings.severities = {name: settings.severities[name] for name in kept}
         settings.limits, settings.own_limits = chosen.limits or None, own
     return back_to(project)
 
@@ -65,6 +68,7 @@ def use_limits(context: InContext, project_id: str, file: UploadFile) -> Respons
     _refuse_crossed(own, asked.settings.limits or "")
     with context.tasks.changing(project_id) as project:
         project.settings.own_limits = own
+        project.settings.severities = {name: limit.severity for name, limit in limits.items()}
         project.notices.append(Message("web.notice.limits_taken", place, indicators=list(own)))
     return back_to(project, "/model")
 
@@ -78,7 +82,7 @@ def drop_model(context: InContext, project_id: str) -> Response:
 
 
 def _ends(limit: Limit) -> dict[str, float]:
-    return {end: n for end, n in msgspec.structs.asdict(limit).items() if math.isfinite(n)}
+    return {end: n for end, n in (("min", limit.min), ("max", limit.max)) if math.isfinite(n)}
 
 
 def _refuse_crossed(own: dict[str, dict[str, float]], grade: str) -> None:

@@ -3,8 +3,6 @@
 from functools import lru_cache
 from typing import Any, cast
 
-import msgspec
-
 import limnos
 from limnos.bloom import BloomModel, Forecast
 from limnos.errors import LimnosError
@@ -12,7 +10,7 @@ from limnos.messages import Place
 from limnos.models import Model
 from limnos.reading import Reading
 from limnos.source import Identification, SourceModel
-from limnos.watching import Watch, built_in_limits
+from limnos.watching import Watch
 from limnos.web.store import (
     Conflict,
     Pile,
@@ -120,10 +118,11 @@ def chosen_in(project: Project, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(project.settings, name))}
 
 
-def _limits(project: Project) -> dict[str, dict[str, float]] | None:
+def _limits(project: Project) -> dict[str, Any] | None:
     """Those of the chosen class, with the user's own figures in the place of its."""
     settings = project.settings
-    built_in = built_in_limits().get(settings.limits or "", {})
-    limits = {name: msgspec.structs.asdict(limit) for name, limit in built_in.items()}
-    own = {name: limits.get(name, {}) | ends for name, ends in settings.own_limits.items()}
-    return limits | own or None
+    own = {
+        name: {**ends, "severity": settings.severities.get(name, "alarm")}
+        for name, ends in settings.own_limits.items()
+    }
+    return {"extends": settings.limits, **own} if settings.limits else own or None

@@ -1,0 +1,67 @@
+"""The second question: is there a smaller change that the river does not usually make?
+
+A small neural network answers it. `scripts/build_detector.py` trains it on simulated spills.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from limnos.quality import Flags, Values, Whole
+from limnos.watching._features import features
+from limnos.watching._station import Probe, Station
+
+STIRRED = 1.5
+"""A reading is scored only if some probe has, within hours, made so many ordinary days' moves."""
+READINGS_AT_ONCE = 2048
+
+
+@cache
+def weights() -> dict[str, Values]:
+    """Each layer of the networks."""
+    with (files(__package__) / "detector.npz").open("rb") as file, np.load(file) as stored:
+        return dict(stored)
+
+
+def scores(station: Station) -> Values:
+    """For each probe and reading, 0 if nothing stirs, and more the likelier a spill shows there."""
+    found, times = np.zeros(station.live.shape, np.float32), np.flatnonzero(stirred(station))
+    given, live = inputs(station.probes, times), station.live.T[times]
+    for first in range(0, len(times), READINGS_AT_ONCE):
+        part = slice(first, first + READINGS_AT_ONCE)
+        log_odds = network(weights(), given[part], live[part, :, None]).mean(axis=0)
+        found[:, times[part]] = (np.logaddexp(0, log_odds) * live[part]).T
+    return found
+
+
+def stirred(station: Station) -> Flags:
+    """The readings at which any live probe has moved enough to be worth a score."""
+    moved = [np.abs(p.baseline.surprise[:-1]).max(axis=0)[p.at] > STIRRED for p in station.probes]
+    return np.asarray((moved & station.live).any(axis=0))
+
+
+def inputs(probes: Sequence[Probe], times: Whole) -> Values:
+    """By reading, probe and feature, for these places in the station's clock."""
+    groups = (features(p.baseline, p.traits.like, p.at[times]).values() for p in probes)
+    stacked = np.array([[each for group in own for each in group] for own in groups], np.float32)
+    return np.nan_to_num(np.ascontiguousarray(stacked.transpose(2, 0, 1)), copy=False)
+
+
+def network(layers: Mapping[str, Any], given: Any, live: Any) -> Any:
+    """The log odds of a spill, by network, reading and probe. Training runs this on tensors.
+
+    Each probe is judged by its own features and by the sum of what the others show, so a station
+    may have any probes, in any order.
+    """
+    shape = (len(layers["first"]), *given.shape[:-1], -1)
+
+    def through(name: str, values: Any) -> Any:
+        flat = values.reshape(-1, shape[1] * shape[2], values.shape[-1])
+        return (flat @ layers[name] + layers[f"{name} bias"]).reshape(shape)
+
+    own = through("second", through("first", given).clip(min=0)).clip(min=0) * live
+    others = own.sum(axis=2, keepdims=True) - own
+    return through("last", (through("own", own) + through("others", others)).clip(min=0))[..., 0]

@@ -1,0 +1,62 @@
+"""What the detector is told of one probe at one reading. Nothing here has a unit."""
+
+import numpy as np
+
+from limnos.quality import (
+    DAY,
+    HOUR,
+    MINUTE,
+    Values,
+    Whole,
+    earlier,
+    latest,
+    mean_between,
+    median_of_three,
+    ratio,
+    usual,
+)
+from limnos.watching._baseline import EXTREME_DAYS, Baseline
+
+KINDS = ("conductivity", "ph", "dissolved_oxygen", "turbidity", "water_temperature")
+
+
+def features(baseline: Baseline, kind: str | None, now: Whole) -> dict[str, list[Values]]:
+    """In named groups, for the readings `now`. `kind` is one of `KINDS`, or none of them."""
+    clock, values, smooth, level = baseline.clock, baseline.values, baseline.smooth, baseline.level
+    day, here = clock.day_of(now), smooth[now]
+
+    def ago(hours: int) -> Whole:
+        return clock.back(hours * HOUR)[now]
+
+    # The yardstick is how far the probe usually moves in four hours.
+    pace = clock.daily_mean(np.abs(smooth - smooth.take(clock.back(4 * HOUR))))
+    yardstick = usual(pace, 0.5, days=EXTREME_DAYS)[0] + baseline.resolution
+    scale = ratio(np.ones_like(yardstick), yardstick)[day].astype(np.float32)
+    steps = values - earlier(values)
+    # Bubbles and debris make a probe go up and down. Mixed water does not.
+    turns = np.abs(median_of_three(steps, -earlier(steps), 0))
+    hourly = np.abs(smooth - smooth.take(clock.back(HOUR)))
+    firsts, lasts = np.stack([ago(4), ago(12), ago(54)]), np.stack([now, ago(3), ago(6)])
+    distances: dict[str, list[Values]] = {
+        "last readings": [values[now] - here, earlier(values)[now] - here],
+        "moves": [2 * (level[now] - level[ago(hours)]) for hours in (1, 4, 12)],
+        "zigzag": list(8 * mean_between(turns, np.stack([(now - 6).clip(0), ago(24)]), now)),
+        "restlessness": list(4 * mean_between(hourly, firsts, lasts)),
+        "distance from before": [
+            level[now] - median_of_three(*(level[ago(hours)] for hours in (6, 14, 24))),
+            here - median_of_three(*(smooth[ago(hours)] for hours in (24, 48, 72))),
+        ],
+    }
+    found = {name: [_squashed(d * scale) for d in group] for name, group in distances.items()}
+    since_break = clock.times[now] - clock.times[latest(baseline.broken).clip(0)[now]]
+    return found | {
+        "against an ordinary day": list(_squashed(2 * baseline.surprise[:, now])),
+        "against a bad day": list(_squashed(2 * baseline.against_a_bad_day(now))),
+        "break": [np.exp(-since_break / (3 * HOUR))],
+        "interval": [np.log(clock.step[now].clip(MINUTE, DAY) / (15 * MINUTE)) / 2],
+        "kind": [np.full(len(now), float(kind == each)) for each in KINDS],
+    }
+
+
+def _squashed(values: Values) -> Values:
+    return np.asarray(np.copysign(np.log(1 + np.abs(values)), values))
