@@ -17,6 +17,8 @@ POLLUTANTS = {
     "salt": 0.22, "acid": 0.15, "alkali": 0.13, "organic": 0.17, "mud": 0.15, "heat": 0.04,
     "fresh": 0.04, "other": 0.1,
 }  # fmt: skip
+# The least and the most hours that a spill lasts, and how often.
+LENGTHS = {(0.5, 3): 0.12, (3, 16): 0.63, (16, 60): 0.25}
 
 
 class Spill(NamedTuple):
@@ -79,13 +81,12 @@ def _timetable(random: Generator, times: Whole, step: float) -> Iterator[tuple[f
     """The start and the length of each spill. Short ones often come several in a day."""
     start, apart = times[0] + 12.0 * DAY, random.uniform(4, 15)
     shortest = max(4 * step, 10 * MINUTE)
-    while start < times[-1] - 2 * DAY:
+    while start < times[-1] - 3 * DAY:
         if step <= 5 * MINUTE and random.random() < 0.7:
             length = shortest * random.uniform(1, 6)
-        elif random.random() < 0.3:
-            length = _between(random, shortest, 40 * HOUR)
         else:
-            length = max(shortest, random.uniform(3, 16) * HOUR)
+            hours = list(LENGTHS)[random.choice(len(LENGTHS), p=[*LENGTHS.values()])]
+            length = max(shortest, _between(random, *hours) * HOUR)
         yield start, length
         again = length < 1.5 * HOUR and random.random() < 0.75
         start += length + (random.uniform(2, 8) * HOUR if again else random.uniform(1, apart) * DAY)
@@ -93,7 +94,7 @@ def _timetable(random: Generator, times: Whole, step: float) -> Iterator[tuple[f
 
 def _shape(random: Generator, stage: Values) -> Values:
     """The share of its peak that a spill has at each `stage`, from 0 to 1, of its length."""
-    match random.choice(5, p=[0.35, 0.2, 0.15, 0.15, 0.15]):
+    match random.choice(5, p=[0.3, 0.25, 0.15, 0.1, 0.2]):
         case 0:  # a slug that has spread on its way
             age = stage / random.uniform(0.1, 0.45)
             share = (age * np.exp(1 - age)) ** random.uniform(1.2, 4) * (8 - 8 * stage).clip(max=1)

@@ -44,8 +44,7 @@ def progress(first, last=0):
 
 
 def watched(river, **options):
-    """With so few false alarms that what is found is what the test put in."""
-    return limnos.watch(river, **{"now": NOW, "false_alarms": 0.005, **options})
+    return limnos.watch(river, **{"now": NOW, **options})
 
 
 def of_kind(result, kind):

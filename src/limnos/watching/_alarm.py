@@ -2,19 +2,24 @@
 
 import numpy as np
 
-from limnos.quality import Clock, Values, usual
+from limnos.quality import Clock, Values, past_sum, usual
 
 DAYS = 90
-USUAL_LEVEL, SLOPE = 3.0, 1.2
-"""The score that one ordinary day in twenty reaches, and what it gains for a share e times less."""
-RESTLESS = 0.7
-"""This quantile of the past days' scores shows how restless a station is, despite any spills."""
+CALM, RESTLESS = 2.4, 2.0
+"""The score that one day in twenty reaches in calm water, and what it gains with the root of the
+median day's score."""
+SLOPE = 1.5
+"""What the score gains for days that are e times as rare."""
 LEAST = 0.5
 
 
 def alarm_level(clock: Clock, score: Values, false_alarms: float) -> Values:
-    """For each reading, the level in force: higher at a restless station, and never lower."""
+    """For each reading. It goes by the median of the past days, which past spills hardly move.
+
+    What the worst days really reached can only lower it, once there have been enough to show that.
+    """
     highest = clock.daily(np.maximum, score)
-    restless = usual(highest, RESTLESS, days=DAYS)[0] + SLOPE * np.log((1 - RESTLESS) / 0.05)
-    level = np.fmax(USUAL_LEVEL, restless) + SLOPE * np.log(0.05 / false_alarms)
-    return clock.each(level.clip(LEAST))
+    median, seen = np.nan_to_num(usual(highest, 0.5, 1 - false_alarms, days=DAYS))
+    level = CALM + RESTLESS * np.sqrt(median) + SLOPE * np.log(0.05 / false_alarms)
+    enough = past_sum(highest > 0, DAYS) * false_alarms >= 1
+    return clock.each(np.where(enough, np.minimum(level, seen + SLOPE), level).clip(LEAST))

@@ -160,7 +160,7 @@ def _is_news(signal: Signal, change: Change, station: Station) -> bool:
     level = probe.baseline.level[probe.at[[signal.start - 1, signal.raised]]]
     before, now = np.abs(level - expected.level).tolist()
     took = int(times[signal.start] - times[change.start])
-    return before < MOVED * expected.stray(min(took, DAY), 0.75) or now > FURTHER * before
+    return bool(before < MOVED * expected.stray(min(took, DAY), 0.75) or now > FURTHER * before)
 
 
 def _follow(station: Station, signal: Signal, score: Values, level: float) -> tuple[int, int, bool]:

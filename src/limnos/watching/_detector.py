@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from limnos.quality import Flags, Values, Whole
+from limnos.quality import Flags, Values, Whole, latest
+from limnos.watching._alarm import SLOPE
+from limnos.watching._baseline import Baseline
 from limnos.watching._features import features
 from limnos.watching._station import Probe, Station
 
@@ -34,7 +36,17 @@ def scores(station: Station) -> Values:
         part = slice(first, first + READINGS_AT_ONCE)
         log_odds = network(weights(), given[part], live[part, :, None]).mean(axis=0)
         found[:, times[part]] = (np.logaddexp(0, log_odds) * live[part]).T
+    for row, probe in enumerate(station.probes):
+        least = _plain_score(probe.baseline, probe.at[times]) * live[:, row]
+        found[row, times] = np.maximum(found[row, times], least)
     return found
+
+
+def _plain_score(baseline: Baseline, now: Whole) -> Values:
+    """The network has met few kinds of water, so it may not overrule a move that is very large."""
+    unbroken = latest(baseline.broken)[now] <= baseline.moves.since[:, now] - 4
+    size = (np.abs(baseline.against_a_bad_day(now)) * unbroken).max(axis=0)
+    return np.asarray(SLOPE * np.log(np.maximum(size, 1)))
 
 
 def stirred(station: Station) -> Flags:

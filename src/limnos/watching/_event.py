@@ -66,7 +66,7 @@ class Event:
     peak: datetime | None = None
     score: float | None = None
     slight: bool = False
-    """Whether the score only just passed the alarm level, as most false alarms do."""
+    """Whether the score only just passed the level that is told, as most false alarms do."""
     moves: tuple[Move, ...] = ()
     candidates: tuple[Candidate, ...] = ()
     """The short list, with the likeliest first."""

@@ -52,4 +52,5 @@ class Expected:
         week = (first + SAMPLED * (self.last - first)).astype(np.int64)
         before = np.maximum(times.searchsorted(times[week] - seconds[:, None], "right") - 1, 0)
         moved = np.sort(np.abs(steady[week] - steady[before]))[:, int(share * len(week))]
-        return np.maximum(moved, baseline.resolution[baseline.clock.day_of(self.last)] / 2)
+        least = baseline.resolution[baseline.clock.day_of(self.last)] / 2
+        return np.asarray(np.maximum(moved, least))

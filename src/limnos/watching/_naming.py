@@ -17,9 +17,9 @@ MILD = 3.5
 """Only a strong acid or alkali weighs more than so many times as much as the river, or less."""
 UNLISTED = 0.25
 """The chance, before the readings are seen, that a spill comes from none of the sources."""
-WEATHER, SURER, UNEVEN = 5.0, 3.0, 0
-"""The log odds that a change which is only just told is the river's ordinary weather, and what
-they lose for each point of score beyond that."""
+WEATHER, SURER, UNEVEN = 13, 2, 2
+"""The log odds that a change is the river's ordinary weather and no spill: what they start at, what
+they lose for each point of its score, and what they gain if its indicators move out of step."""
 SHOWS = 3
 """A source is named only at a share that moves some indicator by so many times its noise."""
 RULED_OUT = 50
@@ -39,17 +39,17 @@ class Sources:
 
 
 def candidates(
-    moves: Sequence[Move], sources: Sources, evidence: float, out_of_step: float
+    moves: Sequence[Move], sources: Sources, score: float, out_of_step: float
 ) -> tuple[Candidate, ...]:
     """The likeliest first. Empty if nothing that moved was measured in the sources.
 
-    `evidence` is by how much the change's score passed the level that is told.
+    `score` is the change's highest, and the other values are from `in_step`.
     """
     shared = [move for move in moves if move.indicator in sources.indicators]
     if not any(move.moved for move in shared):
         return ()
     fit, unlisted = np.zeros((len(sources.names), len(SHARES))), np.log(UNLISTED)
-    unlisted += np.logaddexp(0, WEATHER - SURER * evidence + UNEVEN * out_of_step)
+    unlisted += np.logaddexp(0, WEATHER - SURER * score + UNEVEN * out_of_step)
     shows, widths = np.zeros(fit.shape, bool), []
     for move in shared:
         column = sources.indicators.index(move.indicator)

@@ -34,7 +34,8 @@ READINGS = pl.Schema(
         "alarm_level": pl.Float64(),
     }
 )
-SLIGHT = 0.5
+SLIGHT = 0.75
+"""A change whose score passes the level by less than this is only logged."""
 SHORT_LIST, LEAST_CHANCE = 3, 0.05
 
 
@@ -196,13 +197,12 @@ def _event(
         return replace(event, severity="log", explained="visit")
     elif fits_a_storm(station, change, moved, storm):
         return replace(event, severity="log", explained="storm")
-    else:
-        event = replace(event, slight=highest < float(level[change.raised]) + SLIGHT)
+    elif highest < float(level[change.raised]) + SLIGHT:
+        event = replace(event, severity="log", slight=True)
     if settings.sources is None:
         return event
     moves, out_of_step = in_step(station, change, went.peak)
-    evidence = highest - float(level[change.raised])
-    named = candidates(moves, settings.sources, evidence, out_of_step)
+    named = candidates(moves, settings.sources, highest, out_of_step)
     others = (each for each in named[1:SHORT_LIST] if each.chance >= LEAST_CHANCE)
     return replace(event, candidates=(*named[:1], *others))
 

@@ -1,7 +1,7 @@
 """The result of a watch."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -140,7 +140,7 @@ class Watch(Result):
             )
             for e in changes[: -MOST_CHANGES - 1 : -1]
         ]
-        tables = {
+        tables: dict[str, tuple[Sequence[object], tuple[str, ...]]] = {
             "stations": (present, ("site", "now", "last", "why")),
             "changes": (latest, ("site", "severity", "start", "end", "what")),
         }

@@ -95,9 +95,9 @@ def of_the_past(
     left_at = {}
     for change in changes:
         lately = change.settled < len(times) and times[-1] - times[change.end] <= RETIRED
-        if lately and (value := lingering(station, change)) is not None:
+        if lately and (level := lingering(station, change)) is not None:
             name, start = station.probes[change.lead.row].name, record.local(times[change.start])
-            left_at[name] = value
+            left_at[name] = level
             yield "shifted", Message("watch.now.shifted", start=start, indicator=name)
     for probe, watching in zip(station.probes, station.watching[:, -1], strict=True):
         if not (watching and probe.name not in changing and (move := drift(probe))):

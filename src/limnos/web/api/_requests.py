@@ -142,7 +142,8 @@ class WatchRequest(WatchOptions):
     )
     """New readings: an object for each, or one object with a list for each column."""
     visits: Readings | None = Field(
-        None, examples=[[{"site": "Intake", "start": "2025-08-04T09:00", "end": "2025-08-04T10:00"}]]
+        None,
+        examples=[[{"site": "Intake", "start": "2025-08-04T09:00", "end": "2025-08-04T10:00"}]],
     )
     """When someone worked at a station."""
     scores: bool = False
