@@ -5,7 +5,7 @@ from limnos import demo
 
 def test_the_command_writes_its_tables_and_never_reads_them_back(limnos_command, tmp_path):
     folder, sources = tmp_path / "station", tmp_path / "sources.csv"
-    demo.write_simulated(demo.river(days=40, minutes=60), folder / "intake.csv")
+    demo.write_simulated(demo.river(days=40), folder / "intake.csv")
     demo.write_simulated(demo.dischargers(), sources)
     asked = ["watch", folder, "--sources", sources, "--false-alarms", 0.02, "--now", demo.NOW]
     written = [
@@ -22,7 +22,8 @@ def test_the_command_writes_its_tables_and_never_reads_them_back(limnos_command,
         ("change", "Simulated plating shop"),
         ("change", "Simulated sewage works"),
     ]
-    assert pl.read_csv(folder / "readings.csv", infer_schema=False).height == 40 * 24 + 1
+    assert events["severity"].to_list() == ["alarm", "notice", "notice", "alarm"]
+    assert pl.read_csv(folder / "readings.csv", infer_schema=False).height == 40 * 96 + 1
     assert pl.read_csv(folder / "status.csv")["now"].to_list() == ["change"]
     assert "Simulated data" in first.err
     assert pl.read_csv(limnos_command(*asked).out.encode()).equals(events)

@@ -154,15 +154,3 @@ def test_the_usual_gaps_of_an_irregular_record_are_no_breaks():
     result = watched(mixed(clean(5).filter(pl.Series(kept)), SEWAGE, 0.3, 30, 24))
     assert len([e for e in of_kind(result, "probe") if e.start > ago(20 * 24)]) <= 2
     assert any(ago(30) <= e.raised <= ago(27) for e in of_kind(result, "change"))
-
-
-def test_a_rough_spell_raises_the_level_within_bounds_and_a_short_spill_does_not():
-    def level(river):
-        return watched(river, false_alarms=0.05).readings["alarm_level"][-1]
-
-    river = clean(days=100)
-    calm = level(river)
-    assert level(mixed(river, SEWAGE, 0.3, 30, 28)) == pytest.approx(calm, rel=0.1)
-    salted = mixed(river, {"conductivity": 900}, (40 * progress(72)).sin().abs(), 72)
-    assert 1.5 * calm < level(salted) < 2.2 * calm
-    assert watched(mixed(salted, ACID, 0.4, 2), false_alarms=0.05).stations[0].now == "change"

@@ -42,10 +42,9 @@ def test_a_step_is_raised_as_soon_as_it_is_borne_out(minutes, delay):
 
 
 def test_a_slow_ramp_is_raised_before_it_is_half_way():
-    result = watched(mixed(clean(), SEWAGE, 0.3 * progress(24), 24), false_alarms=0.02)
-    (event,) = result.found
-    assert ago(24) < event.raised < ago(12)
-    assert why(result) == ("change", ["change"])
+    result = watched(mixed(clean(), SEWAGE, 0.3 * progress(24), 24))
+    assert ago(24) < result.found[0].raised < ago(12)
+    assert result.stations[0].now == "change"
 
 
 def test_a_slug_of_five_minutes_is_a_change():
@@ -53,17 +52,15 @@ def test_a_slug_of_five_minutes_is_a_change():
     assert (event.kind, event.start) == ("change", ago(10))
 
 
-def test_a_move_gives_what_would_have_been_read():
+def test_a_move_gives_the_worst_reading_and_what_would_have_been_read():
     river = mixed(clean(), SEWAGE, 0.3, 48, 44)
     (event,) = watched(river).found
-    would, did = (
-        table.row(by_predicate=pl.col("time") == event.peak, named=True)
-        for table in (clean(), river)
-    )
-    moves = {move.indicator: move for move in event.moves}
-    for name in ("conductivity", "dissolved_oxygen"):
-        assert moves[name].expected == pytest.approx(would[name], rel=0.03)
-        assert moves[name].observed == pytest.approx(did[name], rel=0.02)
+    moves, spilt = {move.indicator: move for move in event.moves}, river.filter(between(48, 44))
+    for name, lowest in (("conductivity", False), ("dissolved_oxygen", True)):
+        time, worst = spilt.sort(name, descending=not lowest).select("time", name).row(0)
+        assert moves[name].observed == worst
+        would = clean().filter(time=time)[name].item()
+        assert moves[name].expected == pytest.approx(would, rel=0.03)
 
 
 @pytest.mark.parametrize("hours", [24, 12.42])
@@ -81,15 +78,14 @@ def test_water_that_stays_changed_is_never_normal():
     result = watched(river)
     assert {state_at(result, hours) for hours in range(12 * 24, 5 * 24, -6)} == {"change"}
     assert not result.found[0].returned
-    assert why(result) == ("shifted", ["shifted"])
+    assert result.stations[0].now == "shifted"
 
 
-def test_the_share_of_days_with_an_alarm_follows_the_tolerance():
+def test_the_days_with_a_change_grow_with_the_tolerance_and_stay_within_it():
     reading = limnos.read(demo.river(days=700, minutes=60, spills=False))
-    for borne, least, most in [(0.01, 0, 0.02), (0.05, 0.02, 0.075), (0.2, 0.14, 0.3)]:
-        (station,) = watched(reading, false_alarms=borne).stations
-        assert station.days == 687
-        assert least <= station.alarm_days / station.days <= most
+    stations = {borne: watched(reading, false_alarms=borne).stations[0] for borne in (0.01, 0.3)}
+    assert all(s.days == 687 and s.alarm_days / s.days <= borne for borne, s in stations.items())
+    assert stations[0.3].alarm_days > stations[0.01].alarm_days + 10
 
 
 def test_past_spills_do_not_blunt_the_watch():

@@ -131,7 +131,8 @@ def test_counters_codes_and_places_are_no_doubt():
 def test_a_reset_clock_is_a_doubt_and_no_past(tmp_path, to, order, row):
     path = saved(tmp_path, reset(RIVER, 1, to=to)[::order])
     result = watched(path)
-    assert (why(result), result.found) == (("check", ["clock_reset"]), ())
+    assert why(result) == ("check", ["clock_reset"])
+    assert [(e.fault, e.severity, e.start) for e in result.found] == [("clock", "notice", ago(2))]
     assert result.readings["time"].min() == RIVER["time"][0]
     assert without_resets(limnos.read(path))[1] == [
         (SITE, ago(2), Place("intake.csv", row), to, True)

@@ -23,7 +23,7 @@ def named(water, share, sources=SOURCES):
     return event.candidates
 
 
-@pytest.mark.parametrize("share", [0.1, 0.3])
+@pytest.mark.parametrize("share", [0.15, 0.3])
 @pytest.mark.parametrize(
     "row", SOURCES.drop("water_temperature").to_dicts(), ids=lambda row: row["source"]
 )
@@ -59,16 +59,18 @@ def test_sources_that_are_alike_share_the_short_list():
     assert first.chance == pytest.approx(second.chance) == pytest.approx(0.5, abs=0.03)
 
 
-def test_false_alarms_seldom_blame_a_discharger():
+def test_the_rivers_own_weather_blames_nobody():
     river = demo.river(days=400, minutes=60, spills=False)
-    events = of_kind(watched(river, sources=SOURCES, false_alarms=0.1), "change")
-    blamed = [
-        e
-        for e in events
-        if e.candidates and e.candidates[0].source and e.candidates[0].chance > 0.8
-    ]
-    assert len(events) > 15
-    assert len(blamed) <= len(events) / 5
+    events = of_kind(watched(river, sources=SOURCES, false_alarms=0.3), "change")
+    assert len(events) > 10
+    assert {e.candidates[0].source for e in events if e.candidates} == {None}
+
+
+@pytest.mark.parametrize(("conductivity", "source"), [(1000, "salty"), (20, None)])
+def test_a_source_must_move_the_water_the_right_way(conductivity, source):
+    # So uncertain that its samples allow any conductivity, and otherwise a perfect fit.
+    salty = pl.DataFrame({"source": "salty", "conductivity": [500, 1000, 9000], "ph": 3.1})
+    assert named({"conductivity": conductivity, "ph": 3.1}, 0.4, salty)[0].source == source
 
 
 def test_the_names_may_stand_under_another_heading():

@@ -39,8 +39,30 @@ def test_a_change_outranks_the_stop_that_followed_it():
     )
 
 
-def test_a_date_in_the_future_is_not_believed():
-    assert why(watched(clean(60), now=ago(48))) == ("check", ["ahead"])
+def test_a_station_that_has_stopped_has_an_open_event_that_closes_when_it_is_back():
+    (event,) = watched(clean(60).filter(~between(10))).found
+    assert (event.fault, event.severity, event.start, event.open) == (
+        "silent",
+        "notice",
+        ago(10),
+        True,
+    )
+    (over,) = watched(clean(60).filter(~between(10, 2))).found
+    assert (over.start, over.raised, over.open) == (event.start, event.raised, False)
+
+
+@pytest.mark.parametrize("hours", [2, 20, 48])
+def test_a_date_in_the_future_is_not_believed(hours):
+    result = watched(clean(60), now=ago(hours))
+    assert why(result) == ("check", ["ahead"])
+    assert [(e.fault, e.severity, e.open) for e in result.found] == [("clock", "notice", True)]
+
+
+@pytest.mark.parametrize("ahead", [9, 100])
+def test_no_other_stations_clock_erases_a_spill(ahead):
+    fast = clean(60).with_columns(pl.col("time") + timedelta(hours=ahead), site=pl.lit("fast"))
+    result = watched(pl.concat([mixed(clean(60), ACID, 0.4, 11, 8), fast]), since="12h")
+    assert [e.start for e in result.found if e.severity == "alarm"] == [ago(11)]
 
 
 def test_a_young_station_or_probe_is_learning():

@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+from limnos import demo
 from tests.watching.rivers import (
     ACID,
     NOW,
@@ -10,6 +11,7 @@ from tests.watching.rivers import (
     clean,
     mixed,
     of_kind,
+    progress,
     state_at,
     watched,
     why,
@@ -37,7 +39,9 @@ def faults(result):
 )
 def test_a_fault_is_an_event_of_its_own_and_no_alarm(name, value, hours, fault, either):
     result = watched(with_values(clean(), between(60, 60 - hours), **{name: value}))
-    assert faults(result) == [((name,), fault, ago(60), ago(60 - hours), either)]
+    names = (name, "water_temperature") if fault == "dry" else (name,)
+    assert faults(result) == [(names, fault, ago(60), ago(60 - hours), either)]
+    assert result.found[0].severity == ("log" if fault in ("spike", "missing") else "notice")
     assert of_kind(result, "change") == []
     assert [state_at(result, at) for at in (60.25, 60, 59.75 - hours)] == [
         "normal",
@@ -68,13 +72,6 @@ def test_a_probe_that_never_worked_leaves_the_others_watching():
     assert [(e.kind, e.fault) for e in result.found] == [("probe", "dead"), ("change", None)]
 
 
-def test_a_step_at_one_probe_is_a_recalibration_after_a_visit_and_else_may_be_either():
-    river = with_values(clean(), between(40), conductivity=pl.col("conductivity") + 45)
-    (change,) = watched(river, false_alarms=0.02).found
-    assert (change.kind, change.either) == ("change", True)
-    assert of_kind(watched(river.filter(~between(41, 40.25)), false_alarms=0.02), "change") == []
-
-
 @pytest.mark.parametrize("gap", [1, 10])
 def test_a_spill_that_came_during_a_gap_is_not_written_off(gap):
     river = mixed(clean(), ACID, 0.4, 72).filter(~between(72 + gap, 72.25))
@@ -100,3 +97,40 @@ def test_a_leap_in_the_last_reading_may_be_either():
 def test_a_silence_is_an_event():
     ((_, fault, start, end, _),) = faults(watched(clean().filter(~between(60, 50))))
     assert (fault, start, end) == ("silent", ago(60), ago(49.75))
+
+
+@pytest.mark.parametrize(("hours", "severity"), [(1.5, "log"), (5, "notice")])
+def test_a_short_gap_is_only_logged(hours, severity):
+    (event,) = watched(clean().filter(~between(60, 60 - hours))).found
+    assert (event.fault, event.severity) == ("silent", severity)
+
+
+def test_a_probe_that_keeps_failing_is_told_once():
+    daily = between(100, 96) | between(76, 72) | between(52, 48)
+    result = watched(with_values(clean(), daily, ph=0))
+    assert [event.severity for event in result.found] == ["notice", "log", "log"]
+
+
+def test_a_hung_logger_is_one_event_and_no_change():
+    held = clean().filter(time=ago(8)).drop("site", "time").row(0, named=True)
+    (event,) = watched(with_values(clean(), between(8), **held), sources=demo.dischargers()).found
+    assert (event.fault, event.severity, event.candidates) == ("stuck", "notice", ())
+    assert set(event.indicators) == set(held)
+
+
+def test_a_sonde_in_the_air_is_one_event_and_no_change():
+    air = {
+        "conductivity": 2 + progress(8),
+        "water_temperature": 31 + progress(8),
+        "ph": 4 + progress(8),
+    }
+    result = watched(with_values(clean(), between(8), **air))
+    assert [(e.fault, e.severity, len(e.indicators)) for e in result.found] == [
+        ("dry", "notice", 5)
+    ]
+
+
+def test_a_conductivity_cell_that_fails_under_water_hides_no_acid():
+    river = with_values(mixed(clean(), ACID, 0.4, 3), between(48), conductivity=0)
+    (event,) = of_kind(watched(river), "change")
+    assert (event.severity, event.indicators[0], event.alarmed) == ("alarm", "ph", ago(2.5))

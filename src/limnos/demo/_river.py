@@ -22,7 +22,7 @@ DISCHARGERS = {
     "quarry": (18, 380, 8.3, 8.4, 900),
 }
 # The source, the hours before the last reading at which it began, its hours, its peak share.
-SPILLS = (("quarry", 530, 9, 0.08), ("plating shop", 220, 5, 0.12), ("sewage works", 4, 12, 0.3))
+SPILLS = (("quarry", 530, 9, 0.15), ("plating shop", 220, 5, 0.12), ("sewage works", 4, 12, 0.45))
 STUCK_OXYGEN = (400, 370)
 
 

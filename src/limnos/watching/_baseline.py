@@ -102,10 +102,19 @@ class Baseline:
         rise, fall = self.clock.each(ratio(np.ones_like(ordinary), ordinary)).swapaxes(0, 1)
         return np.asarray(size * np.where(size > 0, rise, fall))
 
-    def against_a_bad_day(self, readings: Whole) -> Values:
-        """As `surprise`, at these `readings`."""
-        size, bad = self.moves.size[:, readings], self.moves.bad[..., self.clock.day_of(readings)]
+    def against_a_bad_day(self, size: Values, readings: Whole) -> Values:
+        """As `surprise`, for moves of this `size` over each horizon at these `readings`."""
+        bad = self.moves.bad[..., self.clock.day_of(readings)]
         return ratio(size, np.where(size > 0, bad[:, 0], bad[:, 1]))
+
+    def distances(self, readings: Whole) -> tuple[Values, Values]:
+        """From where the water has been in the last day, and at this hour on the last three."""
+
+        def away(values: Values, *hours: int) -> Values:
+            before = (values[self.clock.back(n * HOUR)[readings]] for n in hours)
+            return np.asarray(values[readings] - median_of_three(*before))
+
+        return away(self.level, 6, 14, 24), away(self.smooth, 24, 48, 72)
 
 
 def _weights(clock: Clock, moves: Values) -> Values:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from limnos.quality import DAY, HOUR, Values, earlier
+from limnos.quality import DAY, HOUR, Values
 from limnos.watching._expected import Expected
 from limnos.watching._range import SIDES
 from limnos.watching._spans import TOGETHER, Span, excursions, spans
@@ -24,6 +24,8 @@ ONSET = 0.15
 """A change began when it passed this share of what it had reached when it was told."""
 MOVED = 4
 """An indicator has moved at so many times what it strays by itself in as long a time."""
+STRAYED = 3
+"""No change is raised by less than so many of the probe's usual moves in an hour."""
 FURTHER = 1.5
 """An indicator that an open change has moved is news when it goes so many times as far."""
 
@@ -51,7 +53,7 @@ class Change:
 
     @property
     def start(self) -> int:
-        return min(signal.start for signal in self.signals)
+        return min(self.signals[0].start, self.lead.start)
 
     @property
     def raised(self) -> int:
@@ -97,10 +99,11 @@ def _far_outside(station: Station) -> Iterator[Signal]:
             earlier_end = -1
             for first, last, settled in excursions(own, excess):
                 start = _onset(probe, first, side)[1]
-                if first > earlier_end:  # A ramp began no later than when it left the range.
-                    inside = np.flatnonzero(excess[:first] <= -1).max(initial=0)
-                    waited = int(probe.baseline.clock.confirming[first]) - 1
-                    start = min(start, max(int(inside) + 1 - waited, earlier_end + 1))
+                if first > earlier_end and excess[start - 1] > -0.5:
+                    # It crept most of the way, so it began when it left the range.
+                    crept = max(int(own.searchsorted(own[first] - LONGEST)), earlier_end + 1)
+                    inside = np.flatnonzero(excess[crept:start] < -0.9)
+                    start = min(start, crept + int(inside.max(initial=0)))
                 earlier_end = last
                 # While the probe is down, nothing shows that the water is back.
                 ends = np.append(own[[start, first, last]], own[settled : settled + 1])
@@ -108,14 +111,22 @@ def _far_outside(station: Station) -> Iterator[Signal]:
                 yield Signal(first, row, side, start, Span(first, last, settled))
 
 
-def _smaller(station: Station, scores: Values, level: Values) -> Iterator[Signal]:
-    over = scores > level
-    places = np.argwhere(over & ~earlier(over))
-    for row, raised in places[np.argsort(-scores[*places.T], kind="stable")].tolist():
-        probe = station.probes[row]
-        side, start = _onset(probe, int(probe.at[raised]))
-        start = int(station.clock.times.searchsorted(probe.baseline.clock.times[start]))
-        yield Signal(raised, row, side, start, None)
+def _smaller(station: Station, scores: Values, level: Values) -> list[Signal]:
+    """The first reading of each run of high scores at which the probe has really gone somewhere."""
+    found, told = list[Signal](), set[tuple[int, int]]()
+    for row, raised in np.argwhere(scores > level).tolist():
+        if (row, raised - 1) not in told:
+            probe = station.probes[row]
+            now, times = int(probe.at[raised]), probe.baseline.clock.times
+            side, start = _onset(probe, now)
+            expected = Expected(probe, max(start - 1, 0))
+            moved = (side * (probe.baseline.level[start : now + 1] - expected.level)).max()
+            if not moved > STRAYED * expected.stray(HOUR, 0.75):
+                continue
+            start = int(station.clock.times.searchsorted(times[start]))
+            found.append(Signal(raised, row, side, start, None))
+        told.add((row, raised))
+    return sorted(found, key=lambda signal: -scores[signal.row, signal.raised])
 
 
 def _onset(probe: Probe, now: int, side: int = 0) -> tuple[int, int]:
@@ -154,13 +165,16 @@ def _belongs(signal: Signal, change: Change, station: Station) -> bool:
 def _is_news(signal: Signal, change: Change, station: Station) -> bool:
     """Whether it is more than the course of an open change, or the water's return from that."""
     probe, times = station.probes[signal.row], station.clock.times
-    if signal.start <= change.signals[-1].raised:
+    # For a probe that is far outside, only the first question says what is worse.
+    is_outside = any(each.outside and each.row == signal.row for each in change.signals)
+    if is_outside or signal.start <= change.signals[-1].raised:
         return False
     expected = Expected.before(probe, change.start)
     level = probe.baseline.level[probe.at[[signal.start - 1, signal.raised]]]
     before, now = np.abs(level - expected.level).tolist()
     took = int(times[signal.start] - times[change.start])
-    return bool(before < MOVED * expected.stray(min(took, DAY), 0.75) or now > FURTHER * before)
+    was_moved = before > MOVED * expected.stray(min(took, DAY), 0.75)
+    return bool(now > (FURTHER if was_moved else 1) * before)
 
 
 def _follow(station: Station, signal: Signal, score: Values, level: float) -> tuple[int, int, bool]:

@@ -15,14 +15,17 @@ LEAST_SHARE = 0.25
 """Of the margin that makes an alarm, since a sound probe drifts by as much."""
 
 
-def drift(probe: Probe) -> Move | None:
-    """The median of the probe's last day against its past month, if the two are far apart."""
+def drift(probe: Probe, shifted: int | None) -> Move | None:
+    """The median of the probe's last day against its past month, if the two are far apart.
+
+    Where it `shifted` to a new level, which is told already, only the time since then counts.
+    """
     times, values = probe.baseline.clock.times, probe.baseline.smooth
-    kept = times.searchsorted(times[-1] - OLDEST)
+    kept = times.searchsorted(times[-1] - OLDEST if shifted is None else shifted)
     times, values = times[kept:], values[kept:]
-    earlier = int(times.searchsorted(times[-1] - LAG))
+    earlier = int(times.searchsorted(max(times[-1] - LAG, times[0] + DAY)))
     days = np.flatnonzero(np.diff(times[:earlier] // DAY, prepend=times[0] // DAY - 1))[-DAYS:]
-    if len(days) < LEAST_DAYS:
+    if len(days) < (LEAST_DAYS if shifted is None else 1):
         return None
     low = np.quantile(np.minimum.reduceat(values[:earlier], days), 0.25)
     high = np.quantile(np.maximum.reduceat(values[:earlier], days), 0.75)

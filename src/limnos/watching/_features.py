@@ -42,16 +42,14 @@ def features(baseline: Baseline, kind: str | None, now: Whole) -> dict[str, list
         "moves": [2 * (level[now] - level[ago(hours)]) for hours in (1, 4, 12)],
         "zigzag": list(8 * mean_between(turns, np.stack([(now - 6).clip(0), ago(24)]), now)),
         "restlessness": list(4 * mean_between(hourly, firsts, lasts)),
-        "distance from before": [
-            level[now] - median_of_three(*(level[ago(hours)] for hours in (6, 14, 24))),
-            here - median_of_three(*(smooth[ago(hours)] for hours in (24, 48, 72))),
-        ],
+        "distance from before": list(baseline.distances(now)),
     }
     found = {name: [_squashed(d * scale) for d in group] for name, group in distances.items()}
     since_break = clock.times[now] - clock.times[latest(baseline.broken).clip(0)[now]]
+    against_bad = baseline.against_a_bad_day(baseline.moves.size[:, now], now)
     return found | {
         "against an ordinary day": list(_squashed(2 * baseline.surprise[:, now])),
-        "against a bad day": list(_squashed(2 * baseline.against_a_bad_day(now))),
+        "against a bad day": list(_squashed(2 * against_bad)),
         "break": [np.exp(-since_break / (3 * HOUR))],
         "interval": [np.log(clock.step[now].clip(MINUTE, DAY) / (15 * MINUTE)) / 2],
         "kind": [np.full(len(now), float(kind == each)) for each in KINDS],

@@ -11,6 +11,8 @@ from limnos.watching._expected import Expected
 from limnos.watching._range import SIDES
 from limnos.watching._station import Probe, Station
 
+MATTERS = 0.1
+"""Beside the lead, a move is told only from this share of the margin that makes an alarm."""
 IN_ONE = 0.8
 """A change came in one step if a single reading brought this share of it."""
 
@@ -37,7 +39,9 @@ def course(station: Station, change: Change) -> Course:
     for row in rows:
         own, expected = station.probes[row], Expected.before(station.probes[row], change.start)
         if row in signals or station.watching[row, during].any():
-            worst.append(_worst(expected, own.at[during], signals.get(row)))
+            signal = signals.get(row)
+            told = signal if signal and (signal.outside or row == lead.row) else None
+            worst.append(_worst(expected, own.at[during], told))
     rise = slice(probe.at[max(change.start - 1, 0)], reading + 1)
     steady = probe.baseline.steady[rise]
     stepped = np.abs(np.diff(steady)).max(initial=0) >= IN_ONE * abs(steady[-1] - steady[0])
@@ -82,16 +86,16 @@ def in_step(station: Station, change: Change, peak: int) -> tuple[list[Move], fl
     return moves, unexplained / max(len(rows) - 1, 1)
 
 
-def lingering(station: Station, change: Change) -> float | None:
-    """Where the change left its lead indicator, if that has stayed clearly away ever since."""
+def lingers(station: Station, change: Change) -> bool:
+    """Whether its lead indicator has stayed clearly away, up to the station's last reading."""
     if change.returned:
-        return None
+        return False
     probe, side = station.probes[change.lead.row], change.lead.side
     expected = Expected.before(probe, change.start)
     left = side * (probe.baseline.level[probe.at[change.start :]] - expected.level)
     during, since = np.split(left, [change.end - change.start])
     least = max(BACK * during.max(initial=0), 2 * expected.stray(DAY, 0.9))
-    return float(probe.sound[probe.at[change.end]]) if (since > least).all() else None
+    return bool((since > least).all())
 
 
 def _furthest(expected: Expected, readings: Whole, side: int) -> int:
@@ -125,5 +129,7 @@ def _move(expected: Expected, reading: int) -> Move:
     usual = float(expected.at(np.asarray(reading)))
     noise = expected.stray(int(times[reading] - times[expected.last]), 0.75)
     would, strayed = probe.traits.unscaled(np.array([usual, usual + noise])).tolist()
-    moved = abs(probe.baseline.values[reading] - usual) > MOVED * noise > 0
-    return Move(probe.name, would, float(probe.sound[reading]), strayed - would, bool(moved))
+    read, margins = float(probe.sound[reading]), (probe.traits.margin(side) for side in SIDES)
+    least = MATTERS * min(float(margin.at(np.asarray(would), 1, 0)) for margin in margins)
+    clear = abs(probe.baseline.values[reading] - usual) > MOVED * noise > 0
+    return Move(probe.name, would, read, strayed - would, bool(clear and abs(read - would) > least))

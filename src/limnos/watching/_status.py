@@ -7,11 +7,11 @@ import numpy as np
 
 from limnos.messages import Message, amount
 from limnos.quality import HOUR, LONGEST_STEP, MINUTE, Fault
-from limnos.watching._changes import BACK, Change
+from limnos.watching._changes import Change
 from limnos.watching._drift import drift
 from limnos.watching._event import Event, Now
 from limnos.watching._faults import LATE
-from limnos.watching._moves import lingering
+from limnos.watching._moves import lingers
 from limnos.watching._record import Record
 from limnos.watching._station import LEARNING_DAYS, RETIRED, Probe, Station
 
@@ -92,19 +92,16 @@ def of_the_past(
     """What is over as an event, and still bears on the water now."""
     times = station.clock.times
     changing = {name for e in events if e.kind == "change" and e.open for name in e.indicators}
-    left_at = {}
+    shifted_at = {}
     for change in changes:
         lately = change.settled < len(times) and times[-1] - times[change.end] <= RETIRED
-        if lately and (level := lingering(station, change)) is not None:
+        if lately and lingers(station, change):
             name, start = station.probes[change.lead.row].name, record.local(times[change.start])
-            left_at[name] = level
+            shifted_at[name] = int(times[change.end])
             yield "shifted", Message("watch.now.shifted", start=start, indicator=name)
     for probe, watching in zip(station.probes, station.watching[:, -1], strict=True):
-        if not (watching and probe.name not in changing and (move := drift(probe))):
-            continue
-        # A shift that has been told accounts for the drift only if the water has gone no further.
-        further = abs(move.observed - left_at.get(probe.name, move.expected))
-        if further > BACK * abs(move.observed - move.expected):
+        steady = watching and probe.name not in changing
+        if steady and (move := drift(probe, shifted_at.get(probe.name))):
             was, value = (amount(each, digits=3) for each in (move.expected, move.observed))
             yield (
                 "shifted",
