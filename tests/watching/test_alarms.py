@@ -93,9 +93,11 @@ def test_a_small_spill_during_an_open_change_is_told():
 def test_acid_that_comes_back_with_each_tide_is_never_normal_and_its_ebb_is_no_news():
     flood = ((2 * np.pi * progress(100) * 100 / 12.42).sin() * 3).clip(0, 0.95)
     result = watched(mixed(clean(30, days=40), {"ph": 5}, flood, 100))
-    assert [event.severity for event in result.found] == ["alarm", "alarm"]
+    first, again = of_kind(result, "change")
+    assert (first.severity, again.severity, again.open) == ("alarm", "alarm", True)
+    assert ago(88) < again.start < again.alarmed < ago(86)
     assert {state_at(result, hours) for hours in range(85, 0, -1)} == {"change"}
-    assert all(e.moves[0].observed < 5.3 < 7.5 < e.moves[0].expected for e in result.found)
+    assert all(e.moves[0].observed < 5.3 < 7.5 < e.moves[0].expected for e in (first, again))
 
 
 def test_each_indicator_is_described_by_its_own_worst_reading():

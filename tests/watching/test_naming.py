@@ -23,7 +23,7 @@ def named(water, share, sources=SOURCES):
     return event.candidates
 
 
-@pytest.mark.parametrize("share", [0.15, 0.3])
+@pytest.mark.parametrize("share", [0.25, 0.4])
 @pytest.mark.parametrize(
     "row", SOURCES.drop("water_temperature").to_dicts(), ids=lambda row: row["source"]
 )

@@ -96,15 +96,16 @@ def _far_outside(station: Station) -> Iterator[Signal]:
     for row, probe in enumerate(station.probes):
         own = probe.baseline.clock.times
         for side, excess in zip(SIDES, probe.excess, strict=True):
-            earlier_end = -1
+            earlier_first = earlier_end = -1
             for first, last, settled in excursions(own, excess):
-                start = _onset(probe, first, side)[1]
+                earliest = (earlier_end if first > earlier_end else earlier_first) + 1
+                start = max(_onset(probe, first, side)[1], earliest)
                 if first > earlier_end and excess[start - 1] > -0.5:
                     # It crept most of the way, so it began when it left the range.
-                    crept = max(int(own.searchsorted(own[first] - LONGEST)), earlier_end + 1)
+                    crept = max(int(own.searchsorted(own[first] - LONGEST)), earliest)
                     inside = np.flatnonzero(excess[crept:start] < -0.9)
                     start = min(start, crept + int(inside.max(initial=0)))
-                earlier_end = last
+                earlier_first, earlier_end = first, last
                 # While the probe is down, nothing shows that the water is back.
                 ends = np.append(own[[start, first, last]], own[settled : settled + 1])
                 start, first, last, settled = [*times.searchsorted(ends).tolist(), len(times)][:4]
@@ -145,7 +146,7 @@ def _onset(probe: Probe, now: int, side: int = 0) -> tuple[int, int]:
     old = int(times.searchsorted(since - min(2 * HOUR, 4 * (times[shown] - since))))
     old = max(min(old, shown - 4), 0)
     first = max(shown + 1 - int(baseline.clock.confirming[shown]), old + 1)
-    before = baseline.level[old]
+    before = side * (side * baseline.level[[old, *baseline.moves.since[:2, shown].clip(old)]]).min()
     reached = side * (baseline.level[shown] - before)
     near = side * (baseline.steady[old:first] - before) <= ONSET * reached
     return side, min(old + 1 + int(np.flatnonzero(near).max(initial=0)), now)

@@ -120,7 +120,8 @@ def _worst(expected: Expected, readings: Whole, signal: Signal | None) -> Move:
         day = probe.baseline.clock.day_of(probe.at[signal.raised])
         edge = float(probe.range.edge[SIDES.index(side), day])
     worst = _move(expected, reading)
-    return Move(probe.name, worst.expected, worst.observed, held.noise, moved=True, edge=edge)
+    would = worst.expected if edge is None else side * min(side * worst.expected, side * edge)
+    return Move(probe.name, would, worst.observed, held.noise, moved=True, edge=edge)
 
 
 def _move(expected: Expected, reading: int) -> Move:

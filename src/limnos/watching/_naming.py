@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from limnos.quality import Values
-from limnos.watching._event import Candidate, Move
+from limnos.watching._event import Candidate, Event, Move
 from limnos.watching._traits import traits_of
 
 SHARES = np.geomspace(1e-5, 1, 232)
@@ -17,9 +17,6 @@ MILD = 3.5
 """Only a strong acid or alkali weighs more than so many times as much as the river, or less."""
 UNLISTED = 0.25
 """The chance, before the readings are seen, that a spill comes from none of the sources."""
-WEATHER, SURER, UNEVEN = 13, 2, 2
-"""The log odds that a change is the river's ordinary weather and no spill: what they start at, what
-they lose for each point of its score, and what they gain if its indicators move out of step."""
 SHOWS = 3
 """A source is named only at a share that moves some indicator by so many times its noise."""
 RULED_OUT = 50
@@ -38,18 +35,23 @@ class Sources:
     spread: Values
 
 
-def candidates(
-    moves: Sequence[Move], sources: Sources, score: float, out_of_step: float
-) -> tuple[Candidate, ...]:
-    """The likeliest first. Empty if nothing that moved was measured in the sources.
+def weather_odds(event: Event, out_of_step: float) -> float:
+    """The log odds that a change is the river's ordinary weather, before any source is tried.
 
-    `score` is the change's highest, and the other values are from `in_step`.
+    The weights were chosen so that under one in twenty untouched changes blames a discharger.
     """
+    storm = {True: 1, False: -1, None: 0}[event.storm]
+    stayed = not (event.open or event.returned)
+    return 12 + storm + 2 * (out_of_step + stayed - (event.score or 0))
+
+
+def candidates(moves: Sequence[Move], sources: Sources, weather: float) -> tuple[Candidate, ...]:
+    """The likeliest first. Empty if nothing that moved was measured in the sources."""
     shared = [move for move in moves if move.indicator in sources.indicators]
     if not any(move.moved for move in shared):
         return ()
     fit, unlisted = np.zeros((len(sources.names), len(SHARES))), np.log(UNLISTED)
-    unlisted += np.logaddexp(0, WEATHER - SURER * score + UNEVEN * out_of_step)
+    unlisted += np.logaddexp(0, weather)
     shows, widths = np.zeros(fit.shape, bool), []
     for move in shared:
         column = sources.indicators.index(move.indicator)

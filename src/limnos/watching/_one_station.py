@@ -17,7 +17,7 @@ from limnos.watching._event import Event, Now, Severity, Status, Trace
 from limnos.watching._faults import fault_events, silences, told_once
 from limnos.watching._limits import Limit, breaches, by_probe, unchecked, undecided
 from limnos.watching._moves import course, in_step
-from limnos.watching._naming import Sources, candidates
+from limnos.watching._naming import Sources, candidates, weather_odds
 from limnos.watching._record import Record, one_at_a_time
 from limnos.watching._station import Series, Station, examine
 from limnos.watching._storms import fits_a_storm, stormy
@@ -202,7 +202,7 @@ def _event(
     if settings.sources is None:
         return event
     moves, out_of_step = in_step(station, change, went.peak)
-    named = candidates(moves, settings.sources, highest, out_of_step)
+    named = candidates(moves, settings.sources, weather_odds(event, out_of_step))
     others = (each for each in named[1:SHORT_LIST] if each.chance >= LEAST_CHANCE)
     return replace(event, candidates=(*named[:1], *others))
 
