@@ -95,7 +95,7 @@ def test_acid_that_comes_back_with_each_tide_is_never_normal_and_its_ebb_is_no_n
     result = watched(mixed(clean(30, days=40), {"ph": 5}, flood, 100))
     first, again = of_kind(result, "change")
     assert (first.severity, again.severity, again.open) == ("alarm", "alarm", True)
-    assert ago(88) < again.start < again.alarmed < ago(86)
+    assert ago(88) < again.start < again.alarmed <= ago(86)
     assert {state_at(result, hours) for hours in range(85, 0, -1)} == {"change"}
     assert all(e.moves[0].observed < 5.3 < 7.5 < e.moves[0].expected for e in (first, again))
 

@@ -78,7 +78,8 @@ def test_water_that_stays_changed_is_never_normal():
     result = watched(river)
     assert {state_at(result, hours) for hours in range(12 * 24, 5 * 24, -6)} == {"change"}
     assert not result.found[0].returned
-    assert result.stations[0].now == "shifted"
+    assert result.stations[0].now == "change"
+    assert watched(mixed(clean(60, days=70), ACID, 0.4, 40 * 24)).stations[0].now == "shifted"
 
 
 def test_the_days_with_a_change_grow_with_the_tolerance_and_stay_within_it():

@@ -109,7 +109,7 @@ def test_a_limit_that_could_never_be_breached_as_meant_is_refused(limits, code):
 def test_ones_own_limit_is_an_alarm_and_a_class_is_a_notice_unless_one_says(limits, severity):
     river = with_values(clean(days=3), between(3), dissolved_oxygen=5 - progress(3))
     (event,) = watched(river, limits=limits).found
-    assert (event.severity, event.alarmed) == (severity, ago(2.75) if severity == "alarm" else None)
+    assert (event.severity, event.alarmed) == (severity, ago(2.5) if severity == "alarm" else None)
 
 
 @pytest.mark.parametrize(("hours", "alarmed"), [(0, None), (0.25, None), (0.5, ago(8.5))])
@@ -125,7 +125,7 @@ def test_a_value_that_hovers_at_a_limit_is_one_event_until_it_gets_far_worse(hou
     river = clean(days=4).select("site", "time", dissolved_oxygen=wave)
     (event,) = watched(river, limits={"DO": {"min": 5}}).found
     assert (event.open, event.value) == (True, pytest.approx(4.7, abs=0.01))
-    worse = with_values(river, between(2), dissolved_oxygen=3 - progress(2))
+    worse = with_values(river, between(2), dissolved_oxygen=2.5 - progress(2))
     assert [e.raised for e in watched(worse, limits={"DO": {"min": 5}}).found][1:] == [ago(2)]
 
 

@@ -18,7 +18,7 @@ from limnos.quality._clock import (
     ratio,
     usual,
 )
-from limnos.quality._faults import Fault, failures, jumps, leaps, resolution, stuck
+from limnos.quality._faults import Fault, failures, jumps, resolution, stuck
 from limnos.quality._runs import unchanged
 from limnos.quality._screening import screen
 
@@ -36,7 +36,6 @@ __all__ = [
     "failures",
     "jumps",
     "latest",
-    "leaps",
     "mean_between",
     "median_of_five",
     "median_of_three",

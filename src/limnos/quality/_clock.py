@@ -116,14 +116,15 @@ def mean_between(values: Values, first: Whole, last: Whole) -> Values:
     return np.asarray(means, np.float32)
 
 
-def usual(daily: Values, *quantiles: float, days: int = 30) -> Values:
-    """Quantiles of the `days` before each day. NaN until five of those have a value.
+def usual(daily: Values, *quantiles: float, days: int = 30, least: int = LEAST_DAYS) -> Values:
+    """Quantiles of the `days` before each day.
 
     Parameters
     ----------
     daily : from `Clock.daily`.
     quantiles : between 0 and 1. They are the first axis of the result.
     days : the length of the window.
+    least : the result is NaN until so many of those have a value.
     """
     blank = np.full((*daily.shape[:-1], days), np.nan, daily.dtype)
     padded = np.concatenate([blank, daily[..., :-1]], axis=-1)
@@ -133,7 +134,7 @@ def usual(daily: Values, *quantiles: float, days: int = 30) -> Values:
     count = past_sum(np.isfinite(daily), days).astype(np.int64)
     firsts = np.arange(0, windows.size, days).reshape(count.shape)
     ranks = np.multiply.outer(quantiles, (count - 1).clip(0)).round().astype(np.int64)
-    return np.where(count >= LEAST_DAYS, windows.ravel()[firsts + ranks], np.nan)
+    return np.where(count >= least, windows.ravel()[firsts + ranks], np.nan)
 
 
 def past_sum(daily: NDArray[Any], days: int) -> Values:

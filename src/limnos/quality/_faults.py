@@ -24,8 +24,9 @@ STUCK_BOUNDS = (2 * HOUR, 7 * DAY)
 STUCK_UNLEARNT = 2 * DAY
 JUMP_STEPS, JUMP_RANGES = 10, 4
 """A jump is so many times a calm day's largest step, and so many usual daily ranges."""
-DEAD_STEPS = 1.5
-"""A probe has died if it fell to zero by so many times a usual day's largest step."""
+DEAD_STEPS, DEAD_FROM = 1.5, 0.7
+"""A probe has died if it fell to zero by so many times a usual day's largest step, and from no less
+than this share of a low day's lowest reading."""
 DRY_FALL = 4
 
 
@@ -67,7 +68,9 @@ def failures(
     held = values[latest(~unusable).clip(0)]
     changed = held != earlier(held)
     largest = usual(clock.daily(np.fmax, _steps(held)), 0.5)[0]
-    fell = np.abs(earlier(held)) > DEAD_STEPS * clock.each(largest)
+    # Water that was already well on its way down may really reach zero.
+    lowest = usual(clock.daily(np.fmin, np.where(held > 0, held, np.nan)), 0.1)[0]
+    fell = earlier(held) > clock.each(np.maximum(DEAD_STEPS * largest, DEAD_FROM * lowest))
     fell_to_zero = (held == 0) & fell[latest(changed).clip(0)]
     faults = np.zeros(len(values), np.int64)
     faults[stuck(clock, changed) & ~censored] = Fault.STUCK
@@ -79,14 +82,8 @@ def failures(
     return faults
 
 
-def leaps(clock: Clock, values: Values) -> Values:
-    """Each reading's distance from the last three, if the water takes no such step, or else 0.
-
-    Parameters
-    ----------
-    clock : the times of the readings that passed `failures`.
-    values : those readings.
-    """
+def _leaps(clock: Clock, values: Values) -> Values:
+    """Each reading's distance from the last three, if the water takes no such step, or else 0."""
     smooth = median_of_three(values, earlier(values), earlier(values, 2))
     swing = usual(clock.daily(np.fmax, smooth) - clock.daily(np.fmin, smooth), 0.5)[0]
     # A fouled probe spikes on most days, so only its calm ones show what the water does.
@@ -96,16 +93,16 @@ def leaps(clock: Clock, values: Values) -> Values:
     return np.where(np.abs(leap) > least, leap, 0)
 
 
-def jumps(clock: Clock, values: Values, leap: Values, broken: Flags) -> Whole:
+def jumps(clock: Clock, values: Values, broken: Flags) -> Whole:
     """The `Fault` of each reading that leaps from those before. The next two readings settle it.
 
     Parameters
     ----------
     clock : the times of the readings that passed `failures`.
     values : those readings.
-    leap : from `leaps`.
     broken : which of them is the first after a break in the record.
     """
+    leap = _leaps(clock, values)
     level, size, leapt = values - leap, np.abs(leap), np.flatnonzero(leap)
     following = np.r_[values, np.nan, np.nan][leapt + np.array([[1], [2]])]
     back = ((following - level[leapt]) / leap[leapt] < 1 / 3).any(axis=0)

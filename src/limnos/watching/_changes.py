@@ -1,7 +1,7 @@
 """From the answers to the two questions to changes: when each began and ended, and what is new."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +50,8 @@ class Change:
     end: int
     settled: int
     returned: bool
+    later: list[Signal] = field(default_factory=list)
+    """Those that were told afresh while it was open."""
 
     @property
     def start(self) -> int:
@@ -81,6 +83,9 @@ def changes(station: Station, scores: Values, level: Values) -> list[Change]:
         if host and not signal.outside and any(s.row == signal.row for s in host.signals):
             continue
         end, settled, returned = _follow(station, signal, scores[signal.row], level[signal.raised])
+        for change in going:
+            if change is not host and (host is None or host.raised > change.raised):
+                change.later.append(signal)
         if host is None:
             found.append(Change([signal], end, settled, returned))
             going.append(found[-1])
@@ -104,7 +109,7 @@ def _far_outside(station: Station) -> Iterator[Signal]:
                     # It crept most of the way, so it began when it left the range.
                     crept = max(int(own.searchsorted(own[first] - LONGEST)), earliest)
                     inside = np.flatnonzero(excess[crept:start] < -0.9)
-                    start = min(start, crept + int(inside.max(initial=0)))
+                    start = min(start, crept + 1 + int(inside.max(initial=-1)))
                 earlier_first, earlier_end = first, last
                 # While the probe is down, nothing shows that the water is back.
                 ends = np.append(own[[start, first, last]], own[settled : settled + 1])
@@ -122,7 +127,9 @@ def _smaller(station: Station, scores: Values, level: Values) -> list[Signal]:
             side, start = _onset(probe, now)
             expected = Expected(probe, max(start - 1, 0))
             moved = (side * (probe.baseline.level[start : now + 1] - expected.level)).max()
-            if not moved > STRAYED * expected.stray(HOUR, 0.75):
+            own_side, other_side = SIDES.index(side), SIDES.index(-side)
+            back = probe.excess[other_side, expected.last] > -0.5 > probe.excess[own_side, now]
+            if back or not moved > STRAYED * expected.stray(HOUR, 0.75):
                 continue
             start = int(station.clock.times.searchsorted(times[start]))
             found.append(Signal(raised, row, side, start, None))
@@ -149,7 +156,11 @@ def _onset(probe: Probe, now: int, side: int = 0) -> tuple[int, int]:
     before = side * (side * baseline.level[[old, *baseline.moves.since[:2, shown].clip(old)]]).min()
     reached = side * (baseline.level[shown] - before)
     near = side * (baseline.steady[old:first] - before) <= ONSET * reached
-    return side, min(old + 1 + int(np.flatnonzero(near).max(initial=0)), now)
+    resumed = np.flatnonzero(
+        baseline.clock.gaps[old + 1 : first + 1] > baseline.clock.patience[now]
+    )
+    began = max(np.flatnonzero(near).max(initial=0), resumed.max(initial=0))
+    return side, min(old + 1 + int(began), now)
 
 
 def _belongs(signal: Signal, change: Change, station: Station) -> bool:

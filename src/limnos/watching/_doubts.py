@@ -11,6 +11,7 @@ from limnos.messages import Message, Place
 from limnos.reading import Reading, Reason, Remark, is_housekeeping, reason_in
 from limnos.watching._probes import second_probes
 from limnos.watching._record import COLUMNS
+from limnos.watching._traits import traits_of
 
 # Any other reason is a doubt, so that one added to the reader is safe from the start.
 HARMLESS = (
@@ -41,7 +42,11 @@ def withheld(reading: Reading) -> pl.DataFrame:
     top = pl.col("indicator").cast(pl.String).replace_strict(tops, return_dtype=pl.Float64)
     over = reason_in(Reason.OVER_RANGE) | (reason_in(Reason.IMPOSSIBLE) & (pl.col("value") > top))
     sign = pl.when(over).then(pl.lit(">")).otherwise(pl.lit(""))
-    blank = lost.with_columns(value=None, censored=sign).select(COLUMNS)
+    # A conductivity cell in the air may read just under zero.
+    cells = [name for name in tops if traits_of(name).dry]
+    dry = reason_in(Reason.IMPOSSIBLE) & pl.col("indicator").is_in(cells)
+    value = pl.when(dry & pl.col("value").is_between(-5, 0)).then(0.0)
+    blank = lost.with_columns(value=value, censored=sign).select(COLUMNS)
     return blank.cast(reading.observations.select(COLUMNS).schema)
 
 

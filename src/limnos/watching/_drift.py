@@ -1,9 +1,11 @@
 """Water that is far from what it was, though no step on the way was sharp enough to be told."""
 
 import numpy as np
+from msgspec.structs import replace
 
-from limnos.quality import DAY
+from limnos.quality import DAY, usual
 from limnos.watching._event import Move
+from limnos.watching._range import margins
 from limnos.watching._station import Probe
 
 LAG, DAYS, LEAST_DAYS = 7 * DAY, 30, 5
@@ -11,6 +13,8 @@ LAG, DAYS, LEAST_DAYS = 7 * DAY, 30, 5
 OLDEST = 120 * DAY
 FAR = 2
 """In widths of the range of those days, from the nearer end of it."""
+UNUSUAL = 1.75
+"""In margins beyond the median day's highest or lowest reading."""
 LEAST_SHARE = 0.25
 """Of the margin that makes an alarm, since a sound probe drifts by as much."""
 
@@ -39,3 +43,16 @@ def drift(probe: Probe, shifted: int | None) -> Move | None:
     if (side * (lately - edge)).min() <= FAR * width or abs(now - bound) < least:
         return None
     return Move(probe.name, float(was), float(now), float(abs(bound - was)), moved=True)
+
+
+def far_from_usual(probe: Probe) -> Move | None:
+    """The last reading against the median day's, which neither bad days nor a slow slide widen."""
+    traits, baseline = probe.traits, probe.baseline
+    edge = usual(probe.range.reached, 0.5, days=traits.days)[0, :, -1]
+    line = edge + UNUSUAL * margins(
+        edge, replace(traits, falls_to_nil=False), baseline.resolution[-1]
+    )
+    now = float(traits.unscaled(baseline.smooth[-1]))
+    if not (np.array([now, -now]) > line).any():
+        return None
+    return Move(probe.name, float(edge[0] - edge[1]) / 2, now, float(edge.sum()) / 2, moved=True)

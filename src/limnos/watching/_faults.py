@@ -30,33 +30,39 @@ PINNED = (Fault.STUCK, Fault.DEAD, Fault.DRY)
 
 def fault_events(record: Record, station: Station) -> Iterator[Event]:
     """One event for each run of faults. Probes that fail alike at one moment share theirs."""
-    together = defaultdict(list)
+    times, together = station.clock.times, defaultdict(list)
+    names = tuple(probe.name for probe in station.probes)
+    for first, last, settled in spans(times, (station.faults == Fault.VISIT).any(axis=0)):
+        start, end, going = (
+            record.local(times[first]),
+            record.local(times[last]),
+            settled >= len(times),
+        )
+        yield Event(record.site, "probe", start, start, end, names, going, "log", fault="visit")
     for row, own in enumerate(station.faults):
-        for span in spans(station.clock.times, own > Fault.NONE):
+        for span in spans(times, (own > Fault.NONE) & (own != Fault.VISIT)):
             onset = own[span.first]
             key = (span.first, onset, row if onset < Fault.STUCK else -1)
             together[key].append(_fault(record, station, row, span))
-    for first, *others in together.values():
-        events = [first, *others]
+    for events in together.values():
         yield replace(
-            first,
+            events[0],
             start=min(event.start for event in events),
             end=max(event.end for event in events),
             indicators=tuple(event.indicators[0] for event in events),
             open=any(event.open for event in events),
             severity=min((event.severity for event in events), key=get_args(Severity).index),
             either=any(event.either for event in events),
-            value=None if others else first.value,
+            value=None if events[1:] else events[0].value,
         )
 
 
 def _fault(record: Record, station: Station, row: int, span: Span) -> Event:
     times, probe, (first, last, settled) = station.clock.times, station.probes[row], span
     series, during = probe.series, station.faults[row, first : last + 1]
-    # A visit does not excuse a probe that it leaves broken.
     ranked = np.where(during == Fault.VISIT, Fault.NONE, during)
     worst = first + int(ranked.argmax())
-    fault = Fault(station.faults[row, worst] or Fault.VISIT)
+    fault = Fault(station.faults[row, worst])
     reading = int(series.times.searchsorted(times[worst], "right")) - 1
     value, start = float(series.values[reading]), times[first]
     if fault == Fault.STUCK:

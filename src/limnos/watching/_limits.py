@@ -12,15 +12,17 @@ from limnos.errors import LimnosError
 from limnos.indicators import INDICATORS, packaged, possible_range, standard
 from limnos.messages import Message, Place
 from limnos.output import PathLike
-from limnos.quality import Clock, Fault
+from limnos.quality import DAY, LONGEST_STEP, Clock, Fault, earlier
 from limnos.reading import toml_at
 from limnos.watching._event import Event, Severity
 from limnos.watching._record import LARGEST, Record
-from limnos.watching._spans import excursions
-from limnos.watching._station import Station
+from limnos.watching._spans import DEAD_BAND, excursions
+from limnos.watching._station import RETIRED, Station
 from limnos.watching._traits import traits_of
 
 GivenLimits = PathLike | Mapping[str, Any]
+GRAZING = 3 * DAY
+"""A value that only grazes a limit, and does so again this soon, is still one event."""
 
 
 class Limit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -130,14 +132,13 @@ def breaches(
         times, values, sign = series.take(np.isfinite(series.values) | (series.sign > 0))
         # A result that is off the top of the scale has no value, and is over any maximum.
         values = np.where(np.isnan(values), LARGEST, values)
-        faults, leapt, traits = *np.zeros((2, len(times)), np.int8), traits_of(name)
+        faults, traits = np.zeros(len(times), np.int8), traits_of(name)
         if station and name in (names := [probe.name for probe in station.probes]):
             probe, places = (
                 station.probes[names.index(name)],
                 station.clock.times.searchsorted(times),
             )
             faults, traits = station.faults[names.index(name), places], probe.traits
-            leapt = (probe.leap != 0)[probe.at[places]] & station.live[names.index(name), places]
         failed = (faults == Fault.DRY) | ((faults == Fault.DEAD) & np.isin(values, traits.rails))
         for side, bound, severity in zip(
             (-1, 1), (limit.min, limit.max), limit.severity, strict=True
@@ -150,8 +151,9 @@ def breaches(
             excess[(sign == side) & (excess == 0)] = 1e-9
             excess[((sign == -side) & (excess > 0)) | (faults == Fault.VISIT)] = -np.inf
             # A leap may be a spike until more readings bear it out.
-            sure = (excess > 0) & ~failed & ((leapt == 0) | (Clock(times).confirmed(excess) > 0))
-            for first, last, settled in excursions(times, excess):
+            crept = np.minimum(earlier(excess), earlier(excess, 2)) > excess - DEAD_BAND
+            sure = (excess > 0) & ~failed & (crept | (Clock(times).confirmed(excess) > 0))
+            for first, last, settled in excursions(times, excess, GRAZING):
                 during = first + np.flatnonzero(excess[first : last + 1] > 0)
                 worst, borne_out = during[excess[during].argmax()], during[sure[during]]
                 alarmed = severity == "alarm" and len(borne_out) > 0
@@ -197,5 +199,7 @@ def undecided(record: Record, limits: Mapping[str, Limit]) -> Iterator[Message]:
             time, value, sign = (column[-1] for column in record.series[name])
             low = possible_range(name)[0] if sign < 0 else value
             high = math.inf if sign > 0 else value
-            if np.isnan(value) or low < limit.min < high or low < limit.max < high:
+            steps = np.diff(record.series[name].times[-6:])
+            gone = record.last - time > RETIRED and len(steps) and np.median(steps) <= LONGEST_STEP
+            if gone or np.isnan(value) or low < limit.min < high or low < limit.max < high:
                 yield Message("watch.now.undecided", indicator=name, time=record.local(time))

@@ -41,7 +41,10 @@ def course(station: Station, change: Change) -> Course:
         if row in signals or station.watching[row, during].any():
             signal = signals.get(row)
             told = signal if signal and (signal.outside or row == lead.row) else None
-            worst.append(_worst(expected, own.at[during], told))
+            # What a later change did is told with that one.
+            taken = [] if told else [each.start for each in change.later if each.row == row]
+            until = max(min(taken, default=change.end + 1) - change.start, 1)
+            worst.append(_worst(expected, own.at[during[:until]], told))
     rise = slice(probe.at[max(change.start - 1, 0)], reading + 1)
     steady = probe.baseline.steady[rise]
     stepped = np.abs(np.diff(steady)).max(initial=0) >= IN_ONE * abs(steady[-1] - steady[0])
@@ -120,6 +123,12 @@ def _worst(expected: Expected, readings: Whole, signal: Signal | None) -> Move:
         day = probe.baseline.clock.day_of(probe.at[signal.raised])
         edge = float(probe.range.edge[SIDES.index(side), day])
     worst = _move(expected, reading)
+    # The highest reading of a probe that rose may be no more than its daily peak.
+    if (
+        edge is None
+        and side * (worst.observed - worst.expected) < abs(held.observed - held.expected) / 2
+    ):
+        worst = held
     would = worst.expected if edge is None else side * min(side * worst.expected, side * edge)
     return Move(probe.name, would, worst.observed, held.noise, moved=True, edge=edge)
 

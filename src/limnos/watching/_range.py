@@ -14,8 +14,13 @@ EDGE = 0.97
 """The range takes in the highest and the lowest readings of this share of the days."""
 LAG = 3
 """The days before a reading that do not count yet, so that a ramp cannot carry the range along."""
-HABIT = 5
-"""A day that went clearly past the margin is left out, unless so many others in the range did."""
+HABIT, LASTING = 5, 30
+"""A day that went clearly past the margin is left out of the range, until there have been so many
+such spells, or so many such days."""
+FEW_DAYS = 2
+"""Until so many days are older than that, the newer ones serve, and the margins are doubled."""
+MOST_OF_A_FALL = 0.75
+"""No margin below is more than this share of the way to zero, or nothing could pass it."""
 LEAST_STEPS = 5
 """No margin is less than so many times the probe's resolution."""
 
@@ -25,6 +30,8 @@ class Range(NamedTuple):
 
     edge: Values
     margin: Values
+    reached: Values
+    """Each day's own highest value, and its lowest negated."""
 
     def excess(self, clock: Clock, values: Values) -> Values:
         """For each side and reading, in margins: -1 at the edge, and over 0 for an alarm."""
@@ -38,17 +45,26 @@ def past_range(clock: Clock, values: Values, traits: Traits, resolution: Values)
     reached = clock.daily(np.maximum, clock.confirmed(np.stack([values, -values])))
     spilt = np.zeros(reached.shape, bool)
     while True:
-        recent = usual(np.where(spilt, np.nan, reached), EDGE, days=traits.days)[0]
-        edge = earlier(recent, LAG)
-        edge = np.where(np.isnan(edge), recent, edge)
-        margins = [
-            traits.margin(side).at(own, side, edge.sum(axis=0))
-            for side, own in zip(SIDES, edge, strict=True)
-        ]
-        margin = np.maximum(margins, LEAST_STEPS * resolution)
+        known = np.where(spilt, np.nan, reached)
+        recent = usual(known, EDGE, days=traits.days, least=1)[0]
+        few = past_sum(np.isfinite(known), traits.days) < FEW_DAYS + LAG
+        edge = np.where(few, recent, earlier(recent, LAG))
+        margin = margins(edge, traits, resolution, np.where(few, 2, 1))
         beyond = reached > edge + (1 + DEAD_BAND) * margin
-        found = beyond & (past_sum(beyond, traits.days) < HABIT)
+        spells, days = past_sum(np.stack([beyond & ~earlier(beyond), beyond]), traits.days)
+        found = beyond & (spells <= HABIT) & (days < LASTING)
         # Each day rests on earlier ones alone, so every pass settles at least one more.
         if np.array_equal(found, spilt):
-            return Range(edge * np.c_[SIDES,], margin)
+            return Range(edge * np.c_[SIDES,], margin, reached)
         spilt = found
+
+
+def margins(edge: Values, traits: Traits, resolution: Values, times: Values | int = 1) -> Values:
+    """For each side. The low `edge` is negated."""
+    width = edge.sum(axis=0)
+    above, below = times * np.stack(
+        [traits.above.at(edge[0], 1, width), traits.below.at(edge[1], -1, width)]
+    )
+    if traits.falls_to_nil:
+        below = np.minimum(below, MOST_OF_A_FALL * np.abs(edge[1]))
+    return np.asarray(np.fmax([above, below], LEAST_STEPS * resolution))

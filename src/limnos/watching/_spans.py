@@ -15,8 +15,8 @@ DEAD_BAND, HOVERING = 0.35, 26 * HOUR
 """Within so many margins of a line a value hovers, also if it is back at the line the next day."""
 TOGETHER = 2 * HOUR
 """What follows so soon after something was told is part of it."""
-WORSE = 0.5
-"""A value is told afresh at twice the excess that was last told, and so many margins more."""
+WORSE = 0.75
+"""A value is told afresh at three times the excess that was last told, and so many margins more."""
 
 
 class Span(NamedTuple):
@@ -42,10 +42,11 @@ def spans(times: Whole, marked: Flags) -> Iterator[Span]:
     yield from map(Span, places[firsts].tolist(), places[lasts].tolist(), settled[lasts].tolist())
 
 
-def excursions(times: Whole, excess: Values) -> Iterator[Span]:
+def excursions(times: Whole, excess: Values, grazing: int = HOVERING) -> Iterator[Span]:
     """Each time that `excess`, in margins, goes over zero, and each time that it gets far worse.
 
-    A span that was told afresh ends with the one that it is part of.
+    One that stays in the dead band is open for `grazing` seconds. One that was told afresh ends
+    with the one that it is part of.
     """
     if not (excess > 0).any():
         return
@@ -56,17 +57,19 @@ def excursions(times: Whole, excess: Values) -> Iterator[Span]:
         if not len(over):
             continue
         first, last, settled = int(over[0]), int(over[-1]), near.settled
-        hovers = excess[first : last + 1].max() < DEAD_BAND
-        if found and first <= found[-1].settled:
-            first, hovers = found.pop().first, True
+        slight = excess[first : last + 1].max() < DEAD_BAND
+        again = bool(found) and times[first] - times[found[-1].last] <= HOVERING
+        was_slight = bool(found) and excess[found[-1].first : found[-1].last + 1].max() < DEAD_BAND
+        if found and first <= found[-1].settled and (slight or not was_slight):
+            first = found.pop().first
         # What has come twice will come again, as with each tide, and is told only once more.
-        if hovers or (found and times[first] - times[found[-1].last] <= HOVERING):
-            tomorrow = int(times.searchsorted(times[last] + HOVERING))
-            settled = max(settled, tomorrow - (tomorrow < len(times)))
+        if slight or (again and not was_slight):
+            until = int(times.searchsorted(times[last] + (grazing if slight else HOVERING)))
+            settled = max(settled, until - (until < len(times)))
         found.append(Span(first, last, settled))
     for first, last, settled in found:
         while first <= last:
             yield Span(first, last, settled)
             later = int(times.searchsorted(times[first] + TOGETHER, "right"))
-            worse = excess[later : last + 1] > 2 * excess[first:later].max() + WORSE
+            worse = excess[later : last + 1] > 3 * excess[first:later].max() + WORSE
             first = later + int(worse.argmax()) if worse.any() else last + 1

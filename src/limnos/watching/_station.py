@@ -22,7 +22,6 @@ from limnos.quality import (
     failures,
     jumps,
     latest,
-    leaps,
     past_sum,
     resolution,
     stuck,
@@ -37,7 +36,7 @@ OVERDUE = 1.5
 """After this many of its intervals, a probe's reading is missing."""
 RETIRED = 30 * DAY
 """A probe that has been silent for so long is no longer awaited."""
-LONGEST_VISIT = 12 * HOUR
+LONGEST_VISIT = 6 * HOUR
 """A longer one may be a bare date or a slip, so its readings still count as the water's."""
 FOULED = 6 * HOUR
 """An optical probe may be fouled for so long after a wild reading that halved at the next."""
@@ -66,7 +65,6 @@ class Probe:
     sound: Values
     """The readings of the `baseline`, in the indicator's unit."""
     baseline: Baseline
-    leap: Values
     at: Whole
     """For each of the station's times, the latest reading of the baseline."""
 
@@ -143,16 +141,18 @@ def examine(
         # A probe that has never worked gets a baseline all the same, which is never live.
         kept = np.flatnonzero(found[row] == Fault.NONE) if found[row].min() == Fault.NONE else [0]
         own, sound = clock_of(each.times[kept]), np.nan_to_num(each.values[kept])
+        # A coarser limit of detection is no rise.
+        under = each.sign[kept] < 0
+        sound[under] = np.minimum.accumulate(sound[under])
         places, at = _places(clock, own)
         at = at.clip(0)
         breaks = (after_visit | (faults[row] > Fault.NONE)).cumsum()[places]
         broken = (breaks > earlier(breaks)) | (own.gaps > own.patience)
         values = traits_of(indicators[row]).scaled(sound).astype(np.float32)
         baseline = Baseline(own, values, broken, _resolution(indicators[row], own, values))
-        leap = leaps(own, sound)
-        faults[row] = np.where(live[row], jumps(own, sound, leap, broken)[at], faults[row])
+        faults[row] = np.where(live[row], jumps(own, sound, broken)[at], faults[row])
         watching[row] &= _learnt(own)[at]
-        probes.append(Probe(name, indicators[row], each, sound, baseline, leap, at))
+        probes.append(Probe(name, indicators[row], each, sound, baseline, at))
     return Station(clock, tuple(probes), faults, live, watching, visited)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from limnos.messages import Message, amount
 from limnos.quality import HOUR, LONGEST_STEP, MINUTE, Fault
 from limnos.watching._changes import Change
-from limnos.watching._drift import drift
+from limnos.watching._drift import drift, far_from_usual
 from limnos.watching._event import Event, Now
 from limnos.watching._faults import LATE
 from limnos.watching._moves import lingers
@@ -101,7 +101,7 @@ def of_the_past(
             yield "shifted", Message("watch.now.shifted", start=start, indicator=name)
     for probe, watching in zip(station.probes, station.watching[:, -1], strict=True):
         steady = watching and probe.name not in changing
-        if steady and (move := drift(probe, shifted_at.get(probe.name))):
+        if steady and (move := drift(probe, shifted_at.get(probe.name)) or far_from_usual(probe)):
             was, value = (amount(each, digits=3) for each in (move.expected, move.observed))
             yield (
                 "shifted",

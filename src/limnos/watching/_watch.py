@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, timezone
 from typing import Unpack
 
 import polars as pl
@@ -82,7 +82,7 @@ def watch(
     is_station = pl.col("indicators").list.eval(pl.element().is_in(wanted)).list.any()
     stations, gauges = sites.filter(is_station), sites.filter(~is_station)
     _check(stations, measured)
-    firsts = _firsts(since, stations, moment)
+    firsts = _firsts(since, stations, table, moment)
     hints: ReadOptions = {**options, "rulings": None}
     named, flaws, notes = None, list[Message](), list[Message]()
     if sources is not None:
@@ -136,7 +136,9 @@ def _moment(given: date | str, option: str) -> datetime:
         raise LimnosError("watch.error.no_time", option=option, given=given) from None
 
 
-def _firsts(since: date | str | None, stations: pl.DataFrame, now: datetime) -> dict[str, datetime]:
+def _firsts(
+    since: date | str | None, stations: pl.DataFrame, table: pl.DataFrame, now: datetime
+) -> dict[str, datetime]:
     """Each station goes by its own clock, so that no other's can erase its events."""
     lasts: dict[str, datetime] = dict(stations.select("site", "last").rows())
     if since is None:
@@ -144,10 +146,17 @@ def _firsts(since: date | str | None, stations: pl.DataFrame, now: datetime) -> 
     if stretch := re.fullmatch(r"(\d{1,5}) ?([dh])", str(since)):
         back = timedelta(hours=int(stretch[1]) * (24 if stretch[2] == "d" else 1))
         return {site: min(last, now.replace(tzinfo=None)) - back for site, last in lasts.items()}
-    first = _moment(since, "since").replace(tzinfo=None)
-    if first > max(lasts.values()):
-        raise LimnosError("watch.error.nothing_since", since=first, last=max(lasts.values()))
-    return dict.fromkeys(lasts, first)
+    first = _moment(since, "since")
+    firsts = dict.fromkeys(lasts, first.replace(tzinfo=None))
+    if first.tzinfo:
+        zones = table.group_by("site").agg(pl.min("utc_offset")).drop_nulls()
+        for site, hours in zones.filter(pl.col("site").is_in(list(lasts))).rows():
+            firsts[site] = first.astimezone(timezone(timedelta(hours=hours))).replace(tzinfo=None)
+    if all(firsts[site] > last for site, last in lasts.items()):
+        raise LimnosError(
+            "watch.error.nothing_since", since=min(firsts.values()), last=max(lasts.values())
+        )
+    return firsts
 
 
 def _check(stations: pl.DataFrame, measured: set[str]) -> None:

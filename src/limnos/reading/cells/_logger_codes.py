@@ -45,5 +45,8 @@ def _plausible(cells: pl.DataFrame, codes: Sequence[float], *, counted: bool) ->
     before, wait = _VALUE.shift().over("site"), _TIME.diff().over("site")
     near = ~before.is_in(codes) & ((before - _VALUE).abs() <= _NEAR * _VALUE.abs())
     by_hand = (_VALUE > 0) & ~(wait <= _BY_A_PROBE).fill_null(False) & counted
-    found = order.sort("time", maintain_order=True).filter(near.fill_null(False) | by_hand)
+    # A logger that has once used a number as a code cannot also measure it.
+    used = (_VALUE.is_in(codes) & ~pl.col("near")).cum_max().over("site", "value")
+    order = order.sort("time", maintain_order=True).with_columns(near=near.fill_null(False))
+    found = order.filter((pl.col("near") & ~used) | by_hand)
     return pl.repeat(False, cells.height, eager=True).scatter(found["index"], True)
