@@ -62,6 +62,12 @@ def test_a_ramp_of_days_becomes_an_alarm_that_says_where_it_began():
     assert first.moves[0].expected == pytest.approx(8, abs=0.35)
 
 
+@pytest.mark.parametrize("days", [3, 8])
+def test_a_gross_spill_in_the_first_days_is_an_alarm_that_says_where_it_began(days):
+    (event,) = watched(mixed(clean(days=days), {"ph": 4}, 0.95, 3)).found
+    assert (event.start, event.alarmed) == (ago(3), ago(2.5))
+
+
 def test_days_of_an_earlier_spill_do_not_widen_the_range():
     river = mixed(mixed(clean(60, days=40), {"ph": 5}, 0.95, 300, 220), {"ph": 6.5}, 0.95, 3)
     assert alarms(watched(river)) == [("ph", ago(299)), ("ph", ago(2))]

@@ -133,7 +133,7 @@ def test_a_second_probe_has_the_limits_of_its_indicator():
     river = clean(days=3).with_columns(
         dissolved_oxygen_2=pl.when(between(3)).then(1.5 + progress(3)).otherwise("dissolved_oxygen")
     )
-    (event,) = watched(river, limits={"DO": {"min": 5}}).found
+    (event,) = of_kind(watched(river, limits={"DO": {"min": 5}}), "limit")
     assert (event.indicators, event.severity, event.value) == (
         ("dissolved_oxygen_2",),
         "alarm",

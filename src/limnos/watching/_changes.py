@@ -142,6 +142,8 @@ def _onset(probe: Probe, now: int, side: int = 0) -> tuple[int, int]:
     baseline, times = probe.baseline, probe.baseline.clock.times
     lately = int(times.searchsorted(times[now] - TAIL))
     surprise = baseline.surprise[:-1, lately : now + 1]
+    if not surprise.any():  # It is too early to say what is ordinary.
+        surprise = baseline.moves.size[:-1, lately : now + 1]
     if not side:
         # A slug that is already ebbing began with its rise.
         size = np.abs(surprise).max(axis=0)

@@ -89,6 +89,9 @@ def watch_station(record: Record, settings: Settings, context: Context) -> Outco
         for change in found:
             waited = int(station.clock.confirming[change.raised]) - 1
             changing[max(change.raised - waited, change.start) : change.end + 1] = True
+            if change.alarmed is not None:  # Between two tides of a spill, the water is not normal.
+                tail = slice(change.end, change.settled)
+                changing[tail] |= station.live[change.lead.row, tail]
         # A leap that is part of a change is told with it, and not again as a fault.
         station.faults[changing & (station.faults < Fault.STUCK)] = Fault.NONE
         storm = _storms(record, station, settings) if found else score

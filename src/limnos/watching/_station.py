@@ -224,10 +224,10 @@ def _learnt(clock: Clock) -> Flags:
 def _resolution(indicator: str, clock: Clock, values: Values) -> Values:
     """For each day, the least move that means anything, even of a probe that has never moved."""
     traits = traits_of(indicator)
-    level = traits.unscaled(usual(clock.daily(np.minimum, values), 0.5)[0])
+    level = np.nan_to_num(traits.unscaled(usual(clock.daily(np.minimum, values), 0.5)[0]))
     noise = INDICATORS[indicator].noise if indicator in INDICATORS else 0
     step = np.maximum(np.abs(level) / 50, max(noise / 2, 0.001))
     seen = resolution(clock, values)
     assumed = traits.scaled(level + step) - traits.scaled(level)
     least = LEAST_RATIO if traits.ratio else 0
-    return np.maximum(np.where(seen > 0, seen, np.nan_to_num(assumed)), least)
+    return np.maximum(np.where(seen > 0, seen, assumed), least)
