@@ -8,6 +8,7 @@ from tests.watching.rivers import (
     clean,
     mixed,
     watched,
+    with_values,
 )
 
 
@@ -17,7 +18,7 @@ def test_the_report_opens_with_now_and_charts_each_event():
     )
     seen = Seen(report.html(result))
     seen.assert_self_contained()
-    now = " ".join(seen.between("Now", "Latest changes"))
+    now = " ".join(seen.between("Now", "Changes"))
     assert "Simulated intake: water changed" in now
     assert "It looks like Simulated sewage works" in now
     assert "The limit for dissolved oxygen has been breached" in now
@@ -30,6 +31,15 @@ def test_the_band_holds_the_clean_river_and_not_the_spill():
     rows = trace.readings.filter(indicator="conductivity")
     outside = rows.filter(~pl.col("value").is_between(pl.col("low") - 2, pl.col("high") + 2))
     assert outside["time"].to_list() == rows.filter(between(48, 44))["time"].to_list()
+
+
+def test_a_reading_between_two_bad_ones_is_drawn():
+    river = mixed(clean(), {"conductivity": 3000}, 1, 9, 5)
+    river = with_values(river, between(7.25, 7.25) | between(6.75, 6.75), conductivity=7999)
+    chart = report.charts(watched(river))["event 1"].to_dict()
+    dots = chart["concat"][0]["layer"][-1]
+    assert dots["mark"]["type"] == "circle"
+    assert [row["value"] for row in chart["datasets"][dots["data"]["name"]]] == [3000]
 
 
 def test_names_stay_text():

@@ -64,6 +64,11 @@ def _against_expected(trace: Trace, watch: Watch, say: Voice) -> Chart:
             draw(rows, dashes, x=x, y=y("expected")),
             draw(rows, mark("line", color=WATER, strokeWidth=1.6), x=x, y=y("value")),
         ]
+        # A line does not show a reading that has a gap on each side.
+        gap = pl.col("value").is_null()
+        lone = rows.filter(~gap & gap.shift(1, fill_value=True) & gap.shift(-1, fill_value=True))
+        if lone.height:
+            layers.append(draw(lone, mark("circle", color=WATER, size=12), x=x, y=y("value")))
         if event.limit is not None:
             limit = pl.DataFrame({"limit": [float(event.limit)]})
             layers.append(draw(limit, mark("rule", color="#8f1428"), y=y("limit")))
