@@ -10,7 +10,7 @@ from polars.testing import assert_frame_equal
 import limnos
 from limnos.bloom.data import resolve
 from limnos.indicators import standard
-from limnos.reading import as_known, as_named, read_samples
+from limnos.reading import as_known, read_samples
 from tests.reading.helpers import read_text, write
 
 
@@ -86,12 +86,7 @@ def test_a_column_is_not_given_for_another_quantity(tmp_path, heading, known):
     assert as_known(reading, known) is reading
 
 
-def test_an_option_means_a_column_as_written_only_by_a_name_that_was_its_own(tmp_path):
-    reading = read_text(tmp_path, "site,date,TP (ug/L),Cylindro (ng/L)\nA,2024-06-01,30,700\n")
-    assert values(as_named(reading, ["tp", "cylindro"])) == [
-        ("cylindro", "ng/L", 700),
-        ("total_phosphorus", "mg/L as P", 0.03),
-    ]
+def test_an_option_means_the_indicator_that_is_present_under_any_of_its_names():
     assert resolve("Escherichia coli", ["escherichia_coli"]) == "escherichia_coli"
     assert resolve("escherichia_coli", ["e_coli"]) == "e_coli"
 

@@ -26,7 +26,6 @@ class Indicator(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     element: Literal["", "N", "P", "O2", "C"] = ""
     whole: bool = False
     weather: bool = False
-    later: bool = False
 
     @property
     def readable(self) -> tuple[float, float]:

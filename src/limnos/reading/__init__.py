@@ -5,9 +5,9 @@ from limnos.reading._codes import Reason, Remark, Share, reason_in
 from limnos.reading._differences import Difference, Rival, differences
 from limnos.reading._draft import draft_columns, draft_rulings
 from limnos.reading._incidents import read_incidents, read_visits
-from limnos.reading._naming import as_named
 from limnos.reading._options import ReadOptions, toml_at
 from limnos.reading._own_names import as_known
+from limnos.reading._passed import PassedOver, Why
 from limnos.reading._read import Inputs, read
 from limnos.reading._result import Reading
 from limnos.reading._samples import Samples, notes_on_samples, read_samples
@@ -20,6 +20,7 @@ from limnos.reading.vocabulary import is_housekeeping
 __all__ = [
     "Difference",
     "Inputs",
+    "PassedOver",
     "ReadOptions",
     "Reading",
     "Reason",
@@ -30,8 +31,8 @@ __all__ = [
     "Share",
     "Sheet",
     "Upload",
+    "Why",
     "as_known",
-    "as_named",
     "days_named",
     "differences",
     "draft_columns",

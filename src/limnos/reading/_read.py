@@ -11,6 +11,7 @@ from limnos.errors import LimnosError
 from limnos.messages import SIMULATED, Message, Place
 from limnos.reading._joining import as_cut, joined
 from limnos.reading._options import ReadOptions
+from limnos.reading._passed import PassedOver, note_on
 from limnos.reading._result import Reading
 from limnos.reading._settling import settled
 from limnos.reading.assemble import (
@@ -30,7 +31,7 @@ from limnos.reading.assemble import (
     stray_text,
     unused_cells,
 )
-from limnos.reading.cells import ask_for_site, doubt_set_aside
+from limnos.reading.cells import doubt_set_aside
 from limnos.reading.formats import Grid, Source, Upload, gather
 
 
@@ -44,13 +45,15 @@ Input: TypeAlias = (
 Inputs: TypeAlias = Input | Sequence[Input]
 
 
-def read(inputs: Inputs, **options: Unpack[ReadOptions]) -> Reading:
+def read(inputs: Inputs, *, keep_going: bool = False, **options: Unpack[ReadOptions]) -> Reading:
     """Read monitoring data, in any mix of layouts, as one table of observations.
 
     Parameters
     ----------
     inputs : a file, a folder, a polars or pandas frame, an `Upload`, a `Reading`, or a list of
         these. A Reading gives its observations as they stand, and its files are not read again.
+    keep_going : record a file that would raise in `passed_over`, and read the others. If no other
+        can be read, its error is raised after all.
     options : `columns`, `date_order`, `decimal`, `year` and `encoding` say what a file leaves
         unsaid, and `rulings` settles conflicts. `ReadOptions` explains each.
 
@@ -59,16 +62,15 @@ def read(inputs: Inputs, **options: Unpack[ReadOptions]) -> Reading:
     Question : a file can be read in two ways, and an option must say which.
     LimnosError : an input or an option is wrong, or nothing in them is a measurement.
     """
-    passed_over: list[Message] = []
+    passed_over: list[PassedOver] = []
     rulings = load_rulings(options.get("rulings"))
-    readings, sources = readings_and_sources(inputs, options, (), passed_over)
+    readings, sources = readings_and_sources(inputs, options, (), passed_over, keep_going)
     if len(readings) == 1 and not (sources or passed_over or rulings):
         return readings[0]
     unread: list[Grid] = []
-    tables = read_tables(sources, passed_over, alone=not readings, unread=unread)
-    if not any(source.settings.own.site for source in sources):
-        for table in tables:
-            ask_for_site(table.layout, table.rows)
+    tables = read_tables(
+        sources, passed_over, alone=not readings, unread=unread, keep_going=keep_going, placed=True
+    )
     for table in tables:
         doubt_set_aside(table.layout, table.rows)
     reading = reading_of(readings, tables, passed_over, rulings)
@@ -88,7 +90,7 @@ def read(inputs: Inputs, **options: Unpack[ReadOptions]) -> Reading:
 def reading_of(
     readings: Sequence[Reading],
     tables: Sequence[Table],
-    passed_over: Sequence[Message],
+    passed_over: Sequence[PassedOver],
     rulings: Sequence[Ruling],
 ) -> Reading:
     """Earlier readings and new tables as one."""
@@ -96,14 +98,14 @@ def reading_of(
     if tables:
         parts.append(settled(*_assembled(tables, passed_over), () if readings else rulings))
     elif passed_over:
-        last, note = parts.pop(), Message("reading.passed_over", files=passed_over)
+        last, notes = parts.pop(), note_on(passed_over)
         passed = (*last.passed_over, *passed_over)
-        parts.append(replace(last, passed_over=passed, messages=(*last.messages, note)))
+        parts.append(replace(last, passed_over=passed, messages=(*last.messages, *notes)))
     return settled(*joined(parts), rulings) if readings else parts[0]
 
 
 def _assembled(
-    tables: Sequence[Table], passed_over: Sequence[Message]
+    tables: Sequence[Table], passed_over: Sequence[PassedOver]
 ) -> tuple[Reading, pl.DataFrame]:
     """A reading that is yet to be `settled`, and the rows that may be in conflict."""
     merged = merge(tables)
@@ -132,7 +134,11 @@ def _assembled(
 
 
 def readings_and_sources(
-    inputs: Inputs, options: ReadOptions, labels: tuple[str, ...], passed_over: list[Message]
+    inputs: Inputs,
+    options: ReadOptions,
+    labels: tuple[str, ...],
+    passed_over: list[PassedOver],
+    keep_going: bool = False,
 ) -> tuple[list[Reading], list[Source]]:
     """The inputs that have been read, and the files and frames behind the others."""
     given = _as_list(inputs)
@@ -141,7 +147,7 @@ def readings_and_sources(
     numbered = enumerate(given, start=1 if given[1:] else 0)
     others = {n: item for n, item in numbered if not isinstance(item, Reading)}
     readings = [item for item in given if isinstance(item, Reading)]
-    return readings, gather(others, options, labels, passed_over)
+    return readings, gather(others, options, labels, passed_over, keep_going=keep_going)
 
 
 def _as_list(inputs: Inputs) -> list[Input]:

@@ -12,6 +12,7 @@ from limnos.messages import PYTHON, Message, Voice
 from limnos.observations import for_export
 from limnos.reading._brief import columns_in_brief, headed, in_words, left_out_in_brief
 from limnos.reading._codes import MISSED_SHARES, Reason, reason_in
+from limnos.reading._passed import PassedOver
 from limnos.reading.assemble import Ruling, Sheet
 from limnos.results import Result, Summary
 from limnos.sites import respellings
@@ -46,7 +47,7 @@ class Reading(Result):
     """Each row or cell that gave no observation, and the `Reason`. A whole row has no column."""
     sheets: tuple[Sheet, ...]
     """For each of the `tables`: its rows in order, and its columns of text, for source work."""
-    passed_over: tuple[Message, ...]
+    passed_over: tuple[PassedOver, ...]
     """Each file, sheet or folder that gave nothing."""
     messages: tuple[Message, ...]
     simulated: bool
@@ -165,9 +166,7 @@ class Reading(Result):
         ----------
         say : words the reasons.
         """
-        passed = [
-            (say(m), m.place and m.place.file, m.code.rpartition(".")[2]) for m in self.passed_over
-        ]
+        passed = [(say(p.message), p.file, str(p.why)) for p in self.passed_over]
         return {
             "tables": self.tables,
             "columns": self.columns.with_columns(in_words("remark", say), code="remark"),

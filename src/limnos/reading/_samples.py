@@ -12,6 +12,7 @@ from limnos.messages import SIMULATED, Message, Place
 from limnos.reading._codes import Reason, reason_in
 from limnos.reading._options import ReadOptions
 from limnos.reading._own_names import as_known, is_known_otherwise
+from limnos.reading._passed import PassedOver, Why, note_on
 from limnos.reading._read import Inputs, reading_of, readings_and_sources
 from limnos.reading._refilling import refilled
 from limnos.reading.assemble import (
@@ -58,6 +59,7 @@ class Samples:
     """The `file` and `row` of each sample, then any columns of ids or other text that it had."""
     site_given: bool
     """False if the sites are only the names of files or frames."""
+    passed_over: tuple[PassedOver, ...]
     messages: tuple[Message, ...]
     simulated: bool
 
@@ -87,6 +89,8 @@ def read_samples(
     inputs: Inputs,
     label: str | Sequence[str] | None = None,
     known: Mapping[str, str] | None = None,
+    *,
+    keep_going: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Samples:
     """Read samples as they stand: no row is merged or dropped.
@@ -97,13 +101,13 @@ def read_samples(
     label : the heading of a column to keep as text, such as each sample's class. Of several
         headings, each table gives the first that it has.
     known : a model's names and units. A column that it knows by its own name is given as such.
-    options : as for `read`. A value that `rulings` overrule is set aside.
+    keep_going, options : as for `read`. A value that `rulings` overrule is set aside.
     """
-    passed_over: list[Message] = []
+    passed_over: list[PassedOver] = []
     rulings = load_rulings(options.get("rulings"))
     labels = (label,) if isinstance(label, str) else tuple(label or ())
-    readings, sources = readings_and_sources(inputs, options, labels, passed_over)
-    tables = read_tables(sources, passed_over, alone=not readings)
+    readings, sources = readings_and_sources(inputs, options, labels, passed_over, keep_going)
+    tables = read_tables(sources, passed_over, alone=not readings, keep_going=keep_going)
     table_of = {sheet_of(table): table for table in tables}
     if readings or rulings or is_known_otherwise(list(table_of), known or {}):
         reading = as_known(reading_of(readings, tables, (), rulings), known or {})
@@ -111,13 +115,15 @@ def read_samples(
         if not readings:
             found = [replace(s, tags=own.tags) for s, own in zip(found, table_of, strict=True)]
         sheets = _wanted(found, labels, passed_over)
-        notes += [Message("reading.passed_over", files=passed_over)] * bool(passed_over)
-        return _of_sheets(sheets, notes, simulated=reading.simulated)
+        notes += note_on(passed_over)
+        return _of_sheets(
+            sheets, [*reading.passed_over, *passed_over], notes, simulated=reading.simulated
+        )
     sheets = _wanted(list(table_of), labels, passed_over)
     tables = [table_of[sheet] for sheet in sheets]
     notes = notes_on(tables, _faults(tables), passed_over)
     simulated = any(table.layout.body.simulated for table in tables)
-    return _of_sheets(sheets, [SIMULATED] * simulated + notes, simulated=simulated)
+    return _of_sheets(sheets, passed_over, [SIMULATED] * simulated + notes, simulated=simulated)
 
 
 def notes_on_samples(messages: Iterable[Message]) -> list[Message]:
@@ -126,7 +132,7 @@ def notes_on_samples(messages: Iterable[Message]) -> list[Message]:
 
 
 def _wanted(
-    sheets: list[Sheet], labels: tuple[str, ...], passed_over: list[Message]
+    sheets: list[Sheet], labels: tuple[str, ...], passed_over: list[PassedOver]
 ) -> list[Sheet]:
     """Those that hold samples, with the label if one is asked for."""
     first = Place(sheets[0].name)
@@ -138,7 +144,9 @@ def _wanted(
     raise LimnosError("reading_error.no_samples", first)
 
 
-def _of_sheets(sheets: list[Sheet], notes: list[Message], *, simulated: bool) -> Samples:
+def _of_sheets(
+    sheets: list[Sheet], passed_over: list[PassedOver], notes: list[Message], *, simulated: bool
+) -> Samples:
     values, signs, set_aside, origins, start = [], [], [], [], 0
     for sheet in sheets:
         samples, marks, withheld, origin = samples_in(sheet)
@@ -162,6 +170,7 @@ def _of_sheets(sheets: list[Sheet], notes: list[Message], *, simulated: bool) ->
         set_aside=pl.concat(set_aside).sort("row", maintain_order=True),
         origins=pl.concat(origins, how="diagonal"),
         site_given=any(sheet.site_given for sheet in sheets),
+        passed_over=tuple(passed_over),
         messages=tuple(notes),
         simulated=simulated,
     )
@@ -183,17 +192,17 @@ def _faults(tables: Sequence[Table]) -> pl.DataFrame:
     return with_files(pl.concat([faulty_cells(tables, IS_USABLE), *ragged], how="diagonal"), tables)
 
 
-def _without_copies(sheets: list[Sheet], passed_over: list[Message]) -> list[Sheet]:
+def _without_copies(sheets: list[Sheet], passed_over: list[PassedOver]) -> list[Sheet]:
     """Drop what `limnos read` wrote from files that are themselves being read."""
     names = {PureWindowsPath(sheet.name).name for sheet in sheets}
     copies = [
         s for s in sheets if s.origins and s.origins <= names - {PureWindowsPath(s.name).name}
     ]
-    passed_over += [Message("reading.passed.copy", Place(sheet.name)) for sheet in copies]
+    passed_over += [PassedOver(sheet.name, Why.COPY) for sheet in copies]
     return [sheet for sheet in sheets if sheet not in copies]
 
 
-def _labelled(sheets: list[Sheet], label: str, passed_over: list[Message]) -> list[Sheet]:
+def _labelled(sheets: list[Sheet], label: str, passed_over: list[PassedOver]) -> list[Sheet]:
     lacking = [sheet for sheet in sheets if "label" not in sheet.rows.columns]
     if sheets and len(lacking) == len(sheets):
         first = lacking[0]
@@ -205,5 +214,7 @@ def _labelled(sheets: list[Sheet], label: str, passed_over: list[Message]) -> li
             subject=label,
             choices=choices,
         )
-    passed_over += [Message("reading.passed.no_label", Place(s.name), label=label) for s in lacking]
+    for sheet in lacking:
+        cause = Message("reading.passed.no_label", Place(sheet.name), label=label)
+        passed_over.append(PassedOver(sheet.name, Why.NO_LABEL, cause=cause))
     return [sheet for sheet in sheets if sheet not in lacking]

@@ -20,7 +20,7 @@ HARMLESS = (
     Reason.DUPLICATE, Reason.OTHER_FORM, Reason.OVERRULED, Reason.OTHER_WATER, Reason.MAINTENANCE,
 )  # fmt: skip
 UNPLACED = (Reason.NO_DATE, Reason.NO_SITE, Reason.RAGGED, Reason.CUT, Reason.NO_NAME)
-UNREAD = ("locked", "broken_link", "no_headings", "no_measurements")
+UNREAD = ("locked", "broken_link", "no_headings", "no_measurements", "unreadable", "ambiguous")
 LATELY = timedelta(days=1)
 STRAY, FEW = timedelta(days=7), 0.05
 _PLACE = pl.col("file").cast(pl.String), pl.col("row").cast(pl.Int64)
@@ -84,7 +84,7 @@ def unseen(reading: Reading, seen: pl.Series) -> Iterator[Message]:
 def doubts(reading: Reading, latest: pl.DataFrame) -> dict[str, list[Message]]:
     """By site, what may hide a change in its last day. `latest` has each `site` and its `last`."""
     found: dict[str, list[Message]] = defaultdict(list)
-    unread = [m for m in reading.passed_over if m.code.rpartition(".")[2] in UNREAD]
+    unread = [each.message for each in reading.passed_over if each.why in UNREAD]
     for site in latest["site"] if unread else ():
         found[site].append(Message("watch.now.unread", files=unread))
     recent = pl.col("time") >= pl.col("last") - LATELY

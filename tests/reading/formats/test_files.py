@@ -75,7 +75,7 @@ def test_a_workbook_with_typed_cells_and_several_sheets(tmp_path):
         "lake South 2024-05-01 total_phosphorus 1.234",
     ]
     assert set(column(reading, "row")) == {4}
-    assert "[About]" in reading.passed_over[0].place.file
+    assert "[About]" in reading.passed_over[0].file
 
 
 def test_frames_and_parquet(tmp_path):
@@ -111,7 +111,7 @@ def test_a_folder_with_things_that_are_no_data(tmp_path):
         write(tmp_path, text, name)
     reading = limnos.read(tmp_path)
     assert listing(reading) == ["A 2024-05-01 ph 7.5"]
-    assert {message.place.file for message in reading.passed_over} == set(others)
+    assert {each.file for each in reading.passed_over} == set(others)
 
 
 def test_overlapping_exports_merge(tmp_path):

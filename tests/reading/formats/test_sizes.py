@@ -23,7 +23,7 @@ def zipped(path, files):
 
 
 def passed(reading):
-    return {m.place.file: m.code.rpartition(".")[2] for m in reading.passed_over}
+    return {each.file: each.why for each in reading.passed_over}
 
 
 def test_a_gzip_file_is_the_file_that_it_holds(tmp_path):

@@ -17,7 +17,7 @@ from limnos.errors import LimnosError, Question
 from limnos.indicators import INDICATORS, indicator_name, standard, unit_of
 from limnos.messages import Message, quantity
 from limnos.output import PathLike
-from limnos.reading import Reading, as_named
+from limnos.reading import Reading
 
 DEFAULT_SCHEME = "korea"
 OWN_QUANTILES = (0.75, 0.95)
@@ -57,7 +57,6 @@ def history_and_scheme(
     asked = None if scheme is None else load_scheme(scheme)
     target = target or (asked or load_scheme(DEFAULT_SCHEME)).quantity
     ignore = [ignore] if isinstance(ignore, str) else ignore
-    reading = as_named(reading, [target, *ignore])
     present = indicators_in(reading)
     name = resolve(target, present)
     if name not in present:

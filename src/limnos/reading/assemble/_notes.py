@@ -8,6 +8,7 @@ import polars as pl
 from limnos.indicators import INDICATORS, Doubt, key, standard
 from limnos.messages import Message, Place
 from limnos.reading._codes import Reason, Remark
+from limnos.reading._passed import PassedOver, note_on
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import FAULT
 from limnos.reading.vocabulary import EXPORTED_INDICATORS, role_of
@@ -28,12 +29,11 @@ _CONTESTED = {key(name): of for of, entry in INDICATORS.items() for name in entr
 
 
 def notes_on(
-    tables: Sequence[Table], left_out: pl.DataFrame, passed_over: Sequence[Message]
+    tables: Sequence[Table], left_out: pl.DataFrame, passed_over: Sequence[PassedOver]
 ) -> list[Message]:
     """What someone who sees only a forecast should still be told of its inputs."""
     notes = list(dict.fromkeys(note for table in tables for note in table.notes))
-    if passed_over:
-        notes.append(Message("reading.passed_over", files=passed_over))
+    notes += note_on(passed_over)
     notes += _faults(left_out, {table.name for table in tables if table.layout.body.turned})
     measures = [measure for table in tables for measure in table.measures]
     for doubt in _MENDABLE:

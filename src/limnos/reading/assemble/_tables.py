@@ -1,6 +1,7 @@
 """From files and frames to their tables, each read as far as it can be alone."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import polars as pl
@@ -11,11 +12,13 @@ from limnos.indicators import slug, unit_key
 from limnos.messages import Message, Place
 from limnos.reading._codes import Remark
 from limnos.reading._options import Settings
+from limnos.reading._passed import PassedOver, Why
 from limnos.reading.assemble._replacements import with_replacements
 from limnos.reading.assemble._table import Table
 from limnos.reading.assemble._totals import with_totals
 from limnos.reading.cells import (
     Measure,
+    ask_for_site,
     converted,
     cut_at,
     long_measures,
@@ -47,49 +50,68 @@ from limnos.sites import respellings
 
 def read_tables(
     sources: Sequence[Source],
-    passed_over: list[Message],
+    passed_over: list[PassedOver],
     *,
     alone: bool = True,
     unread: list[Grid] | None = None,
+    keep_going: bool = False,
+    placed: bool = False,
 ) -> list[Table]:
     """Every table of measurements. What holds none is added to `passed_over`.
 
     A grid that held something else is added to `unread`. Sources that are not read `alone` join
-    others that hold data, and so need hold none.
+    others that hold data, and so need hold none. With `placed`, each row's site matters.
     """
     tables: list[Table] = []
+    errors: list[LimnosError] = []
     names = sites_by_name(sources)
     tracked = progress.track(sources, what="progress.reading", total=len(sources))
     for source, name in zip(tracked, names, strict=True):
-        found, refusals = _tables_of(source, name, [] if unread is None else unread)
-        if refusals and not found and source.named:
-            raise refusals[0]
-        passed_over += [refusal.passed_over for refusal in refusals]
+        found, refusals = _tables_of(source, name, [] if unread is None else unread, placed)
+        fatal = [error for error, _ in refusals if not isinstance(error, NoTable)]
+        errors += fatal or [error for error, _ in refusals if source.named and not found]
+        if errors and not keep_going:
+            raise errors[0]
+        passed_over += [record for _, record in refusals]
         tables += found
     if alone and not tables:
-        raise LimnosError("reading_error.no_table", files=passed_over[:3])
+        files = [each.message for each in passed_over[:3]]
+        raise errors[0] if errors else LimnosError("reading_error.no_table", files=files)
     tables = _without_lookups(with_totals(tables), sources, passed_over, alone=alone)
     return with_replacements(_spelt_alike(_units_apart(tables)))
 
 
-def _tables_of(source: Source, site: str, unread: list[Grid]) -> tuple[list[Table], list[NoTable]]:
-    try:
-        grids = source.grids()
-    except NoTable as refusal:
-        return [], [refusal]
-    tables, refusals = [], []
-    for grid in grids:
-        stated, fallback = "", f"{site} {lasting(grid.sheet)}".strip()
-        parts = list(_parts(grid, source))
-        for (part, header), title in zip(parts, sites_in_titles(parts), strict=True):
-            try:
-                layout = lay_out(part, header, source.settings)
-                above = site_in_preamble(layout.preamble) or title
-                stated = source.settings.own.site or above or stated
-                tables.append(_table(part, layout, stated, fallback, source.settings))
-            except NoTable as refusal:
-                refusals.append(refusal)
-                unread += [part] * (refusal.message.code != "reading_error.own_result")
+def _tables_of(
+    source: Source, site: str, unread: list[Grid], placed: bool
+) -> tuple[list[Table], list[tuple[LimnosError, PassedOver]]]:
+    """The tables of one file, and the error and the record of each part that gave none."""
+    tables, settings = [], source.settings
+    refusals: list[tuple[LimnosError, PassedOver]] = []
+
+    @contextmanager
+    def recorded(file: str, site: str) -> Iterator[None]:
+        try:
+            yield
+        except NoTable as refusal:
+            refusals.append((refusal, replace(refusal.passed_over, site=site)))
+        except LimnosError as error:
+            refusals.append((error, PassedOver.after(error, file, site)))
+
+    with recorded(source.name, settings.own.site or site):
+        for grid in source.grids():
+            stated, fallback = "", f"{site} {lasting(grid.sheet)}".strip()
+            parts = list(_parts(grid, source))
+            for (part, header), title in zip(parts, sites_in_titles(parts), strict=True):
+                before = len(refusals)
+                with recorded(part.name, settings.own.site or fallback):
+                    layout = lay_out(part, header, settings)
+                    above = site_in_preamble(layout.preamble) or title
+                    stated = settings.own.site or above or stated
+                    table = _table(part, layout, stated, fallback, settings)
+                    if placed and not settings.own.site:
+                        ask_for_site(table.layout, table.rows)
+                    tables.append(table)
+                unread += [part for _, r in refusals[before:] if r.why != Why.OWN_RESULT]
     return tables, refusals
 
 
@@ -137,7 +159,7 @@ def _table(grid: Grid, layout: Layout, site: str, fallback: str, settings: Setti
 
 
 def _without_lookups(
-    tables: list[Table], sources: Sequence[Source], passed_over: list[Message], *, alone: bool
+    tables: list[Table], sources: Sequence[Source], passed_over: list[PassedOver], *, alone: bool
 ) -> list[Table]:
     """Drop the likes of a list of stations, which came along in a folder or a workbook."""
     named = {source.name for source in sources if source.named}
@@ -149,9 +171,7 @@ def _without_lookups(
     kept = list(filter(is_data, tables))
     if alone and not kept:
         return tables
-    passed_over += [
-        Message("reading.passed.lookup", Place(t.name)) for t in tables if not is_data(t)
-    ]
+    passed_over += [PassedOver(t.name, Why.LOOKUP) for t in tables if not is_data(t)]
     return kept
 
 

@@ -9,6 +9,7 @@ from pathlib import PurePath
 
 from limnos.errors import LimnosError
 from limnos.messages import Place
+from limnos.reading._passed import Why
 from limnos.reading.formats._folders import why_no_data
 from limnos.reading.formats._grids import NoTable, within
 
@@ -66,4 +67,4 @@ def _fault(file: zipfile.ZipInfo) -> str:
     """Archives within an archive stay shut, or each could unpack to the limit again."""
     path = PurePath(file.filename)
     shut = path.suffix.lower() in (".zip", ".gz")
-    return why_no_data(path) or ("reading.passed.locked" if shut else "")
+    return why_no_data(path) or (Why.LOCKED if shut else "")

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import chain, count
 from pathlib import Path, PurePath
 
+from limnos.reading._passed import Why
+
 SUFFIXES = ".csv .tsv .tab .txt .dat .rdb .xlsx .xlsm .xls .ods .parquet .htm .gz .zip"
-_NO_DATA = "reading.passed.no_data"
 _HIDDEN = (".", "~$", "__MACOSX")
 
 
@@ -20,18 +21,18 @@ def entries(folder: Path, seen: set[Path]) -> Iterator[tuple[Path, str]]:
     try:
         inside = sorted(folder.iterdir())
     except OSError:
-        yield folder, "reading.passed.locked"
+        yield folder, Why.LOCKED
         return
     for path in inside:
         if path.name.startswith(_HIDDEN):
-            yield path, "reading.passed.hidden"
+            yield path, Why.HIDDEN
         elif not os.path.exists(path):  # noqa: PTH110 (pathlib raises in a locked folder)
             linked = os.path.lexists(path)
-            yield path, "reading.passed.broken_link" if linked else "reading.passed.locked"
+            yield path, Why.BROKEN_LINK if linked else Why.LOCKED
         elif not path.is_dir():
-            yield path, why_no_data(PurePath(path.name)) if path.is_file() else _NO_DATA
+            yield path, why_no_data(PurePath(path.name)) if path.is_file() else Why.NO_DATA
         elif real.is_relative_to(path.resolve()):
-            yield path, "reading.passed.loop"
+            yield path, Why.LOOP
         elif path.resolve() not in seen:
             yield from entries(path, seen)
 
@@ -39,10 +40,10 @@ def entries(folder: Path, seen: set[Path]) -> Iterator[tuple[Path, str]]:
 def why_no_data(path: PurePath) -> str:
     """The code of why a file holds no data, going by its name. Empty if it may hold some."""
     if any(part.startswith(_HIDDEN) for part in path.parts):
-        return "reading.passed.hidden"
+        return Why.HIDDEN
     about = path.name.lower().startswith(("readme", "license", "licence"))
     suffix = unpacked_name(path).suffix or path.suffix
-    return _NO_DATA if about or suffix.lower() not in SUFFIXES.split() else ""
+    return Why.NO_DATA if about or suffix.lower() not in SUFFIXES.split() else ""
 
 
 def unpacked_name(path: PurePath) -> PurePath:

@@ -7,7 +7,8 @@ from typing import Literal
 import polars as pl
 
 from limnos.errors import LimnosError
-from limnos.messages import Message, Place
+from limnos.messages import Place
+from limnos.reading._passed import PassedOver, Why
 
 _Size = Literal["bytes", "unpacked", "columns", "cells", "files"]
 
@@ -20,10 +21,10 @@ class NoTable(LimnosError):
     """A file or a sheet holds nothing to read. Among others that do, it is passed over."""
 
     @property
-    def passed_over(self) -> Message:
+    def passed_over(self) -> PassedOver:
         """The same finding, where it is no error."""
-        name = self.message.code.rpartition(".")[2]
-        return Message(f"reading.passed.{name}", self.message.place)
+        place = self.message.place
+        return PassedOver(place.file if place else "", Why(self.message.code.rpartition(".")[2]))
 
 
 @dataclass(frozen=True)

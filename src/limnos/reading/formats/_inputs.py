@@ -7,8 +7,9 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from limnos.errors import LimnosError
-from limnos.messages import PYTHON, Message, Place
+from limnos.messages import PYTHON, Place
 from limnos.reading._options import ReadOptions, Settings, settle
+from limnos.reading._passed import PassedOver, Why
 from limnos.reading.formats._archives import members
 from limnos.reading.formats._files import bytes_of, from_file, from_frame
 from limnos.reading.formats._folders import (
@@ -66,7 +67,9 @@ def gather(
     inputs: Mapping[int, Any],
     options: ReadOptions,
     labels: tuple[str, ...],
-    passed_over: list[Message],
+    passed_over: list[PassedOver],
+    *,
+    keep_going: bool = False,
 ) -> list[Source]:
     """Each file and frame once, with a folder's files in order of name.
 
@@ -76,7 +79,7 @@ def gather(
     paths = {n: _found_at(Path(p)) for n, p in inputs.items() if isinstance(p, str | os.PathLike)}
     found = [entry for listing in paths.values() for entry in listing]
     names = short_names({entry.path: entry.depth for entry in reversed(found)})
-    passed_over += [Message(e.fault, Place(names[e.path])) for e in found if e.fault]
+    passed_over += [PassedOver(names[e.path], Why(e.fault)) for e in found if e.fault]
     sources: dict[object, Source] = {}
     for n, given in inputs.items():
         if n in paths:
@@ -89,7 +92,7 @@ def gather(
             own = settle(options | given.options, labels) if given.options else settings
             name, named = PurePath(given.name), isinstance(given.content, bytes)
             if not named and (fault := why_no_data(name)):
-                passed_over.append(Message(fault, Place(given.name)))
+                passed_over.append(PassedOver(given.name, Why(fault)))
             else:
                 sources[n] = Source(
                     given.name, given.content, own, name, named, len(name.parts) > 2
@@ -103,10 +106,10 @@ def gather(
     for source in sources.values():
         distinct[unlike(source.name, distinct)] = source
     named_apart = (replace(source, name=name) for name, source in distinct.items())
-    return [file for source in named_apart for file in _unpacked(source, passed_over)]
+    return [file for source in named_apart for file in _unpacked(source, passed_over, keep_going)]
 
 
-def _unpacked(source: Source, passed_over: list[Message]) -> list[Source]:
+def _unpacked(source: Source, passed_over: list[PassedOver], keep_going: bool) -> list[Source]:
     """A zip's files, named as a workbook's sheets are and read as a folder's. Any other, itself."""
     if source.path is None:
         return [source]
@@ -115,15 +118,20 @@ def _unpacked(source: Source, passed_over: list[Message]) -> list[Source]:
     try:
         inside = list(members(bytes_of(source.content, source.name), source.name))
     except NoTable as refusal:
-        if source.named:
+        if source.named and not keep_going:
             raise
         passed_over.append(refusal.passed_over)
+        return []
+    except LimnosError as error:
+        if not keep_going:
+            raise
+        passed_over.append(PassedOver.after(error, source.name))
         return []
     files: dict[str, Source] = {}
     for member, content, fault in inside:
         name = unlike(f"{source.name} [{member}]", files)
         if fault:
-            passed_over.append(Message(fault, Place(name)))
+            passed_over.append(PassedOver(name, Why(fault)))
         else:
             path = source.path.with_suffix("") / member.lstrip("/")
             files[name] = Source(name, content, source.settings, path, False, "/" in member)
@@ -148,7 +156,7 @@ def _found_at(given: Path) -> list[_Entry]:
         for path, fault in entries(folder, set())
     ]
     if all(entry.fault for entry in found):
-        passed = [Message(entry.fault, Place(entry.path.name)) for entry in found]
+        passed = [PassedOver(entry.path.name, Why(entry.fault)).message for entry in found]
         raise LimnosError(
             "reading_error.no_data_file", Place(str(given)), suffixes=SUFFIXES, files=passed
         )

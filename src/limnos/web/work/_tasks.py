@@ -145,7 +145,7 @@ class Tasks:
         reading, last = self.work.readings.of(project, pile), project.outcome
         ask_of_columns(reading, project)
         new = {file.id for file in files if last and file.added > last.made}
-        unused = [reason for reason in reading.passed_over if _file_id(project, reason) in new]
+        unused = [p.message for p in reading.passed_over if _file_id(project, p.message) in new]
         told = [Message("web.notice.not_used", reason=reason) for reason in unused]
         return told + overruled_in(reading, project, new)
 

@@ -36,7 +36,7 @@ NO_NUMBER = (
 _UNKNOWN = reason_in(*NO_NUMBER) | pl.col("fault").is_in(list(map(str, NO_NUMBER)))
 KNOWN_VALUE = pl.when(~_UNKNOWN.fill_null(False) & pl.col("censored").ne_missing(">")).then(VALUE)
 NO_SAMPLE = (Reason.OTHER_WATER, Reason.OTHER_FORM, Reason.MAINTENANCE)
-CLOSED = ("reading.passed.locked", "reading.passed.broken_link")
+CLOSED = ("reading.passed.locked", "reading.passed.broken_link", "reading.passed.unreadable")
 NOT_UNDERSTOOD = (
     "reading.passed.empty",
     "reading.passed.no_headings",
@@ -104,7 +104,7 @@ def mislabelled(evidence: Evidence) -> Iterator[pl.DataFrame]:
 def unread(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """A folder that will not open may hold anything. Another file may hold a result that is due."""
     rows: list[dict[str, object]] = []
-    for message in evidence.reading.passed_over:
+    for message in (each.message for each in evidence.reading.passed_over):
         file = message.place.file if message.place else ""
         path = PurePath(file.lower().removesuffix("]").removesuffix(".gz"))
         harmless = path.suffix in SIGNS["unread"]["harmless"] or path.name.startswith(
