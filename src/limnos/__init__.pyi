@@ -11,6 +11,7 @@ from .learn import TreeLeafEncoder as TreeLeafEncoder
 from .models import load as load
 from .reading import Reading as Reading
 from .reading import read as read
+from .results import Assessment as Assessment
 from .showcase import run_demo as run_demo
 from .watching import Watch as Watch
 from .watching import watch as watch

@@ -3,11 +3,41 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from importlib import import_module
+from typing import Generic, Literal, TypeVar
 
 import polars as pl
 
 from limnos.messages import PYTHON, Message, Voice
+
+State = TypeVar("State", bound=str)
+Severity = Literal["alarm", "notice", "log"]
+"""Call someone now; look today; for the record. The gravest first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assessment(Generic[State]):
+    """What any job says of the water: a bloom's `Advice`, a source's `Finding`, a watch's `Status`.
+
+    Attributes
+    ----------
+    state : one of the job's own few words, such as "act", "event" or "normal".
+    severity : how soon a person should know of it. None if there is nothing to tell.
+    reasons : what the state rests on, the weightiest first. A doubt may be among them.
+    doubts : what was lost or cannot be trusted, and could change it. With any, it is never quiet.
+    until : the local time at which it goes out of date. None if the samples give no such time.
+    """
+
+    state: State
+    severity: Severity | None
+    reasons: tuple[Message, ...]
+    doubts: tuple[Message, ...]
+    until: datetime | None
+
+    def is_out_of_date(self, now: datetime) -> bool:
+        """Whether it no longer holds `now`, a time on the site's own clock."""
+        return self.until is not None and now.replace(tzinfo=None) > self.until
 
 
 @dataclass(frozen=True)

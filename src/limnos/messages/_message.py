@@ -41,6 +41,10 @@ class Message:
     def __repr__(self) -> str:
         return f"Message({self.code!r}, {self.place!r}, **{self.values!r})"
 
+    def at(self, place: Place) -> Self:
+        """The same, said of another `place`."""
+        return type(self)(self.code, place, **self.values)
+
     def to_json(self) -> dict[str, Any]:
         """As JSON's own types, for a model file, a workspace or the API."""
         values = {name: _to_json(value) for name, value in self.values.items()}

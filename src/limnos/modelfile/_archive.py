@@ -41,6 +41,10 @@ _COLUMN_TYPES: dict[str, pl.DataType] = {
 Model = TypeVar("Model")
 
 
+class Damaged(LimnosError):
+    """The file is no whole model."""
+
+
 def save(model: object, path: PathLike, *, kind: str) -> None:
     """Write a model. The same model always gives the same bytes.
 
@@ -99,7 +103,7 @@ def load(path: PathLike, kinds: Mapping[str, type[Model]]) -> Model:
 
 
 def _damaged(path: PathLike, cause: Message | Exception) -> LimnosError:
-    return LimnosError("modelfile.damaged", Place(str(path)), cause=cause)
+    return Damaged("modelfile.damaged", Place(str(path)), cause=cause)
 
 
 def _unzip(path: PathLike) -> dict[str, bytes]:

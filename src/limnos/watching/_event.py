@@ -7,10 +7,9 @@ from typing import Literal
 import polars as pl
 
 from limnos.messages import Message
+from limnos.results import Assessment, Severity
 
 Kind = Literal["change", "probe", "limit"]
-Severity = Literal["alarm", "notice", "log"]
-"""Call someone now; look today; for the record. The gravest first."""
 Now = Literal[
     "change", "limit", "stopped", "probe", "shifted", "check", "learning", "sparse", "normal"
 ]
@@ -84,17 +83,16 @@ class Event:
     """The worst reading of a breach, or the reading of a faulty probe."""
 
 
-@dataclass(frozen=True)
-class Status:
-    """A station at its last reading."""
+@dataclass(frozen=True, kw_only=True)
+class Status(Assessment[Now]):
+    """A station at its last reading. It holds until the record would count as stopped.
+
+    Its `severity` is that of the gravest open event, and at least "notice" if its files are in
+    doubt. Its `reasons` are all that keeps it from being normal, with the `doubts` among them.
+    """
 
     site: str
-    now: Now
-    severity: Severity | None
-    """That of the gravest event that is still open."""
     last: datetime
-    findings: tuple[Message, ...]
-    """Every reason why it is not `normal`, the gravest first."""
     days: int
     """The days on which it was watched."""
     alarm_days: int
@@ -102,6 +100,16 @@ class Status:
     """Those that are watched."""
     unwatched: tuple[str, ...]
     """Those that are read too seldom, or have not been read for a month."""
+
+    @property
+    def now(self) -> Now:
+        """The `state`."""
+        return self.state
+
+    @property
+    def findings(self) -> tuple[Message, ...]:
+        """The `reasons`."""
+        return self.reasons
 
 
 @dataclass(frozen=True, eq=False)

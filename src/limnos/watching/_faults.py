@@ -9,7 +9,8 @@ from typing import get_args
 import numpy as np
 
 from limnos.quality import DAY, HOUR, LONGEST_STEP, MINUTE, Fault
-from limnos.watching._event import Event, Severity
+from limnos.results import Severity
+from limnos.watching._event import Event
 from limnos.watching._record import Record
 from limnos.watching._spans import Span, spans
 from limnos.watching._station import Series, Station
@@ -119,6 +120,12 @@ def _ran_off(series: Series, raised: int, start: int) -> bool:
         return False
     margin, last = (known.max() - known.min()) / 100, series.values[first - 1]
     return bool(last > known.max() + margin or last < known.min() - margin or last == 0 < margin)
+
+
+def overdue(record: Record, station: Station) -> datetime | None:
+    """When the record will count as stopped. One that is read too seldom never does."""
+    last, step = station.clock.times[-1], station.clock.step[-1]
+    return record.local(last + LATE + LATE_READINGS * step) if step <= LONGEST_STEP else None
 
 
 def silences(

@@ -14,7 +14,8 @@ from limnos.messages import Message, Place
 from limnos.output import PathLike
 from limnos.quality import DAY, LONGEST_STEP, Clock, Fault, earlier
 from limnos.reading import toml_at
-from limnos.watching._event import Event, Severity
+from limnos.results import Severity
+from limnos.watching._event import Event
 from limnos.watching._record import LARGEST, Record
 from limnos.watching._spans import DEAD_BAND, excursions
 from limnos.watching._station import RETIRED, Station

@@ -10,11 +10,12 @@ import polars as pl
 
 from limnos.messages import Message
 from limnos.quality import Fault, Flags, Values
+from limnos.results import Severity
 from limnos.watching import _detector, _status
 from limnos.watching._alarm import alarm_level
 from limnos.watching._changes import Change, changes
-from limnos.watching._event import Event, Now, Severity, Status, Trace
-from limnos.watching._faults import fault_events, silences, told_once
+from limnos.watching._event import Event, Now, Status, Trace
+from limnos.watching._faults import fault_events, overdue, silences, told_once
 from limnos.watching._limits import Limit, breaches, by_probe, unchecked, undecided
 from limnos.watching._moves import course, in_step
 from limnos.watching._naming import Sources, candidates, weather_odds
@@ -80,7 +81,7 @@ def watch_station(record: Record, settings: Settings, context: Context) -> Outco
     visits = [(record.instant(start), record.instant(end)) for start, end in context.visits]
     station = examine(water, settings.measures, visits) if water else None
     now, limits = _status.present(record, settings.now), settings.limits
-    events, readings, findings = list[Event](), READINGS.to_frame(), list[_status.Finding]()
+    events, readings, findings = list[Event](), READINGS.to_frame(), list[_status.Sign]()
     if station:
         scores = _detector.scores(station)
         score = scores.max(axis=0)
@@ -129,14 +130,16 @@ def watch_station(record: Record, settings: Settings, context: Context) -> Outco
     watched_now = (
         [p.name for p in station.probes if _status.is_awaited(p, station)] if station else []
     )
+    severities: list[Severity] = [event.severity for event in events if event.open]
+    severities += ["notice"] if context.doubts else []
     status = Status(
-        record.site,
-        now=findings[0][0] if findings else "normal",
-        severity=min(
-            (e.severity for e in events if e.open), key=get_args(Severity).index, default=None
-        ),
+        site=record.site,
+        state=findings[0][0] if findings else "normal",
+        severity=min(severities, key=get_args(Severity).index, default=None),
+        reasons=tuple(dict.fromkeys(message for _, message in findings)),
+        doubts=tuple(dict.fromkeys(doubts)),
+        until=overdue(record, station) if station else None,
         last=record.local(record.last),
-        findings=tuple(dict.fromkeys(message for _, message in findings)),
         days=days,
         alarm_days=alarm_days,
         indicators=tuple(watched_now),

@@ -18,10 +18,10 @@ from limnos.watching._station import LEARNING_DAYS, RETIRED, Probe, Station
 AHEAD = 75 * MINUTE
 """A logger that keeps summer time all year is an hour ahead, and any clock drifts a little."""
 
-Finding = tuple[Now, Message]
+Sign = tuple[Now, Message]
 
 
-def of_events(record: Record, events: Sequence[Event]) -> Iterator[Finding]:
+def of_events(record: Record, events: Sequence[Event]) -> Iterator[Sign]:
     """Open changes and silences, and limits that the last result breached."""
     for event in events:
         if event.kind == "change" and event.open:
@@ -63,7 +63,7 @@ def visit_under_way(
         yield Message("watch.now.visit")
 
 
-def of_probes(station: Station | None, events: Sequence[Event]) -> Iterator[Finding]:
+def of_probes(station: Station | None, events: Sequence[Event]) -> Iterator[Sign]:
     if station is None or not any(is_awaited(probe, station) for probe in station.probes):
         yield "sparse", Message("watch.now.sparse", hours=LONGEST_STEP // HOUR)
         return
@@ -88,7 +88,7 @@ def of_probes(station: Station | None, events: Sequence[Event]) -> Iterator[Find
 
 def of_the_past(
     record: Record, station: Station, changes: Sequence[Change], events: Sequence[Event]
-) -> Iterator[Finding]:
+) -> Iterator[Sign]:
     """What is over as an event, and still bears on the water now."""
     times = station.clock.times
     changing = {name for e in events if e.kind == "change" and e.open for name in e.indicators}

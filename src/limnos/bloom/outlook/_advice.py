@@ -1,37 +1,50 @@
 """What a site asks of its operator. It is decided here alone, and every door shows it."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time
 from typing import Any, Literal
 
 import polars as pl
 
 from limnos.bloom.data import Scheme
 from limnos.bloom.evaluate import WarnRule
+from limnos.bloom.outlook._companions import companion_reason, result_of
 from limnos.messages import Message
+from limnos.results import Assessment, Severity
 
 Code = Literal["act", "check", "prepare", "awaited", "watch", "due", "none", "stale"]
 """From the most pressing to the least."""
 NOTABLE_CHANCE = 0.2  # of a level that a site has not reached
+SEVERITIES: dict[Code, Severity | None] = {
+    "act": "alarm", "check": "notice", "prepare": "notice", "stale": "notice",
+    "awaited": "log", "watch": "log", "due": "log", "none": None,
+}  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Advice:
-    """What to do at one site today.
+@dataclass(frozen=True, kw_only=True)
+class Advice(Assessment[Code]):
+    """What to do at one site today. It holds to the end of the day that was forecast.
 
     Attributes
     ----------
-    code : the value of the forecast table's `advice`.
-    reasons : what it rests on, the weightiest first.
+    state : the value of the forecast table's `advice`.
     doubts : all in the files that could be a newer or higher result, with its place and its text.
-        Any makes the code "check", unless it is "act" already.
+        Any makes the state "check", unless it is "act" already.
+    stressed : those of the `reasons` that tell of a level or a smell which the count does not show.
+    plan : the one of them that quotes the scheme's actions, if any does.
+    grounds, figures : the reasons in brief, as words that sites may share and its own numbers.
     """
 
-    code: Code
-    reasons: tuple[Message, ...]
-    doubts: tuple[Message, ...] = ()
+    stressed: tuple[Message, ...] = ()
+    plan: Message | None = None
+    grounds: tuple[Message, ...] = ()
+    figures: tuple[Message, ...] = ()
+
+    @property
+    def code(self) -> Code:
+        """The `state`."""
+        return self.state
 
 
 def advised(
@@ -89,80 +102,126 @@ def advice_by_site(
     issues: pl.DataFrame,
     gaps: pl.DataFrame,
     doubts: Mapping[str, Sequence[Message]],
-    remarks: Mapping[str, Sequence[Message]],
+    companions: pl.DataFrame,
+    leanings: Mapping[str, Message],
     scheme: Scheme,
     rule: WarnRule,
+    today: date,
 ) -> dict[str, Advice]:
-    """Today's, from the rows of `advised`. A site with no forecast has some if it has doubts.
-
-    `remarks` are a site's further reasons, from its other results and its record.
-    """
+    """Today's, from the rows of `advised`. A site with no forecast has some if it has doubts."""
     kinds = dict(gaps.group_by("site").agg("kind").iter_rows())
-    unforecast = {
-        site: Advice("check", (_reason("check"),), tuple(found)) for site, found in doubts.items()
-    }
-    return unforecast | {
-        site["site"]: _with_reasons(
-            site,
-            kinds.get(site["site"], ()),
-            doubts.get(site["site"], ()),
-            remarks.get(site["site"], ()),
-            scheme,
-            rule,
-        )
-        for site in issues.filter("latest").iter_rows(named=True)
-    }
+    notable = companions.filter(pl.col("level").is_not_null() | pl.col("odorous"))
+    others = notable.rows_by_key("site", named=True)
+    advice = {site: _advice("check", today, doubts[site], [_reason("check")]) for site in doubts}
+    for site in issues.filter("latest").iter_rows(named=True):
+        name = site["site"]
+        site |= {
+            "gaps": kinds.get(name, ()),
+            "doubts": doubts.get(name, ()),
+            "others": others.get(name, ()),
+            "leaning": leanings.get(name),
+            "last_day": site["valid"] if site["advice"] == "stale" else max(site["valid"], today),
+        }
+        advice[name] = _of_old(site) if site["stale"] else _of_current(site, scheme, rule)
+    return advice
 
 
-def _with_reasons(
-    site: dict[str, Any],
-    gaps: Collection[str],
+def _advice(
+    code: Code,
+    last_day: date,
     doubts: Sequence[Message],
-    remarks: Sequence[Message],
-    scheme: Scheme,
-    rule: WarnRule,
+    reasons: Sequence[Message | None],
+    **parts: Any,
 ) -> Advice:
-    code, alert, sample = site["advice"], site["alert"], site["level_now"]
+    return Advice(
+        state=code,
+        severity=SEVERITIES[code],
+        reasons=tuple(filter(None, reasons)),
+        doubts=tuple(doubts),
+        until=datetime.combine(last_day, time.max),
+        **parts,
+    )
+
+
+def _of_old(site: dict[str, Any]) -> Advice:
+    step = "check" if site["doubts"] else "pending" if "pending" in site["gaps"] else "add_results"
+    reasons = [Message("advice.reason.old", count=site["age_days"]), _reason(step)]
+    advice = _advice(site["advice"], site["last_day"], site["doubts"], reasons)
     if site["retired"]:
-        return Advice(code, (_reason("retired", date=site["issued"]),))
-    if site["stale"]:
-        step = "check" if doubts else "pending" if "pending" in gaps else "add_results"
-        old = Message("advice.reason.old", count=site["age_days"])
-        return Advice(code, (old, _reason(step)), tuple(doubts))
-    in_force = scheme.levels.index(alert) >= scheme.first_alert
-    lead = "sample_again" if code == "act" and not in_force else code
-    reasons = [_reason(lead, alert=alert, sample=sample)] * (code not in ("prepare", "watch"))
+        return replace(advice, severity=None, reasons=(_reason("retired", date=site["issued"]),))
+    return advice
+
+
+def _of_current(site: dict[str, Any], scheme: Scheme, rule: WarnRule) -> Advice:
+    code, alert, sample, others = site["advice"], site["alert"], site["level_now"], site["others"]
+    in_force, at_level = (scheme.levels.index(at) >= scheme.first_alert for at in (alert, sample))
     # What the plan says for clear water would contradict a call to do more.
     outgrown = alert == scheme.levels[0] and code in ("act", "check", "prepare")
-    if (actions := scheme.actions_at(alert)) and not outgrown:
-        reasons = [
-            each for each in reasons if each.code not in ("advice.reason.act", "advice.reason.none")
-        ]
-        reasons.append(_reason("actions", level=alert, actions=actions))
-    if not in_force and alert != scheme.levels[0]:
-        reasons.append(_reason("surveillance", level=alert))
-    if sample != alert and lead != "sample_again":
-        reasons.append(_reason("sample_alone", sample=sample))
-    reasons += [_reason("jump")] * ("jump" in gaps) + [_reason("bound")] * site["is_bound"]
+    actions = () if outgrown else scheme.actions_at(alert)
+    plan = _reason("actions", level=alert, actions=actions) if actions else None
+    lead = "sample_again" if code == "act" and not in_force else code
+    unsaid = lead in ("prepare", "watch") or (plan and lead in ("act", "none"))
+    leading = None if unsaid else _reason(lead, alert=alert, sample=sample)
+    alone = _reason("sample_alone", sample=sample) if sample != alert else None
+    jump = _reason("jump") if "jump" in site["gaps"] else None
     rises = _rises(site, scheme, rule)
-    reasons += [*remarks, *rises]
-    said = (None, 0, *(rise.values["chance"] for rise in rises))
+    beside = [companion_reason(each) for each in others]
+    rising = [_reason("rise", level=to, chance=p, day=site["valid"]) for to, p in rises.items()]
+    reasons = [
+        leading,
+        plan,
+        None if in_force or alert == scheme.levels[0] else _reason("surveillance", level=alert),
+        None if lead == "sample_again" else alone,
+        jump,
+        _reason("bound") if site["is_bound"] else None,
+        *beside,
+        site["leaning"],
+        *rising,
+        *_next_sample(site, rises.values(), in_force=in_force),
+    ]
+    grounds: list[Message | None] = []
+    figures = [
+        Message("advice.result", indicator=each["indicator"], result=result_of(each))
+        for each in others
+    ]
+    if at_level and not in_force:
+        grounds = [leading if lead == "sample_again" else alone]
+    elif code in ("prepare", "watch"):
+        for level, chance in list(rises.items())[:1]:
+            grounds.append(Message("advice.brief.rise", level=level))
+            figures.append(Message("advice.brief.chance", chance=chance))
+        smells = any(not each["level"] for each in others)
+        grounds += [jump, Message("advice.brief.odour") if smells else None]
+    return _advice(
+        code,
+        site["last_day"],
+        site["doubts"],
+        reasons,
+        stressed=(*beside, *rising),
+        plan=plan,
+        grounds=tuple(filter(None, grounds)),
+        figures=tuple(figures),
+    )
+
+
+def _next_sample(
+    site: dict[str, Any], said: Collection[float], *, in_force: bool
+) -> Iterator[Message]:
+    """What it may do to the alert, but for chances that were `said`, and whether it is late."""
+    code = site["advice"]
     # The chance is of the target alone, and far too low where another quantity sets the level.
-    by_other = any(each.code == "advice.reason.other_quantity" for each in remarks)
-    if (chance := site["chance_raised"]) not in said and not (code in ("none", "due") or by_other):
-        reasons.append(_reason("raises_further" if in_force else "raises", chance=chance))
+    idle = code in ("none", "due") or any(each["level"] for each in site["others"])
+    if (chance := site["chance_raised"]) and chance not in said and not idle:
+        yield _reason("raises_further" if in_force else "raises", chance=chance)
     if chance := site["chance_lowered"]:
-        reasons.append(
-            _reason("lifts" if chance == site["chance_lifted"] else "lowers", chance=chance)
-        )
-    if "pending" in gaps and code != "awaited":
-        reasons.append(_reason("pending"))
+        yield _reason("lifts" if chance == site["chance_lifted"] else "lowers", chance=chance)
+    if "pending" in site["gaps"] and code != "awaited":
+        yield _reason("pending")
     elif site["due"] and code not in ("awaited", "due"):
-        reasons.append(_reason("due"))
-    return Advice(code, tuple(reasons), tuple(doubts))
+        yield _reason("due")
 
 
-def _rises(site: dict[str, Any], scheme: Scheme, rule: WarnRule) -> list[Message]:
+def _rises(site: dict[str, Any], scheme: Scheme, rule: WarnRule) -> dict[str, float]:
     """The alert levels not yet reached: the highest with a notable chance, and one warned of."""
     reached = max(
         scheme.surveillance, *map(scheme.levels.index, (site["alert"], site["level_now"]))
@@ -173,20 +232,8 @@ def _rises(site: dict[str, Any], scheme: Scheme, rule: WarnRule) -> list[Message
     levels = [notable] * (notable > reached)
     if warned and scheme.levels.index(warned) > notable:
         levels.append(scheme.levels.index(warned))
-    return [
-        _reason("rise", level=scheme.levels[level], chance=chances[level - 1], day=site["valid"])
-        for level in levels
-    ]
+    return {scheme.levels[level]: chances[level - 1] for level in levels}
 
 
 def _reason(name: str, **values: Any) -> Message:
     return Message(f"advice.reason.{name}", **values)
-
-
-def doubt_notes(advice: Mapping[str, Advice]) -> list[Message]:
-    """Each doubt once, with the sites that it bears on."""
-    sites = defaultdict(list)
-    for site, each in advice.items():
-        for doubt in each.doubts:
-            sites[doubt].append(site)
-    return [Message("doubt.at", sites=names, doubt=doubt) for doubt, names in sites.items()]

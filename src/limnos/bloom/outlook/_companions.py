@@ -1,6 +1,8 @@
 """The results beside the count: toxins, odour compounds, and a scheme's other quantities."""
 
+from collections.abc import Mapping
 from datetime import timedelta
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -51,22 +53,18 @@ def recent_companions(
     )
 
 
-def companion_reasons(companions: pl.DataFrame) -> dict[str, list[Message]]:
-    """By site, the results that bear on its advice."""
-    reasons: dict[str, list[Message]] = {}
-    notable = companions.filter(pl.col("level").is_not_null() | pl.col("odorous"))
-    for each in notable.iter_rows(named=True):
-        name, unit = each["indicator"], each["unit"]
-        result = quantity(each["value"], unit, each["censored"])
-        values = {"indicator": name, "result": result, "date": each["date"]}
-        reasons.setdefault(each["site"], []).append(
-            Message("advice.reason.other_quantity", level=each["level"], **values)
-            if each["level"]
-            else Message(
-                "advice.reason.odour", guide=quantity(KNOWN["odours"][name], unit), **values
-            )
-        )
-    return reasons
+def result_of(companion: Mapping[str, Any]) -> Message:
+    return quantity(companion["value"], companion["unit"], companion["censored"])
+
+
+def companion_reason(companion: Mapping[str, Any]) -> Message:
+    """Of one that reaches a level, or else is odorous."""
+    name = companion["indicator"]
+    values = {"indicator": name, "result": result_of(companion), "date": companion["date"]}
+    if companion["level"]:
+        return Message("advice.reason.other_quantity", level=companion["level"], **values)
+    guide = quantity(KNOWN["odours"][name], companion["unit"])
+    return Message("advice.reason.odour", guide=guide, **values)
 
 
 def unknown_quantities(days: pl.DataFrame, scheme: Scheme) -> list[Message]:

@@ -14,9 +14,8 @@ from limnos.bloom._trained import KIND, BloomModel, cautions
 from limnos.bloom.data import Drivers, Scheme, day_meant, first_month, in_place_of
 from limnos.bloom.evaluate import FALSE_ALARMS, WarnRule
 from limnos.bloom.model import Situation
-from limnos.bloom.outlook._advice import Advice, advice_by_site, advised, doubt_notes
+from limnos.bloom.outlook._advice import Advice, advice_by_site, advised
 from limnos.bloom.outlook._companions import (
-    companion_reasons,
     recent_companions,
     unknown_quantities,
 )
@@ -35,7 +34,7 @@ from limnos.bloom.outlook._tables import (
     worst_first,
 )
 from limnos.bloom.outlook._what_if import ASSOCIATION, Changes, levers, suppose
-from limnos.bloom.outlook.doubts import doubt_messages, find_doubts
+from limnos.bloom.outlook.doubts import brief_notes, doubt_messages, doubt_notes, find_doubts
 from limnos.learn import Rows
 from limnos.messages import SIMULATED, Message
 from limnos.output import PathLike
@@ -93,7 +92,8 @@ def forecast(
         changed, supposed = suppose(days.issued, what_if)
         table = table.hstack(supposing(model, changed, states, rule))
     record = past_record(model, known.dataset, days.recorded_rows, days.recorded)
-    table, advice, gaps, companions = _advise(known, days, table, record, sites, rule)
+    doubted = find_doubts(known.evidence).filter(pl.col("site").is_in(sites) if sites else True)
+    table, advice, gaps, companions = _advise(known, days, table, record, doubted, sites, rule)
 
     newest, season_start = table.filter(IS_LATEST), first_month(known.dataset.samples)
     now = worst_first(newest.filter(horizon_days=model.horizons[0]), model)
@@ -112,6 +112,7 @@ def forecast(
         sites=now,
         levels=within_levels(newest, model),
         advice=advice,
+        brief_doubts=brief_notes(doubted, known.reading.transposed),
         why=why,
         reasons=reasons,
         influences=ranking(model.forecaster, days.ranked),
@@ -159,23 +160,21 @@ def _advise(
     days: _Days,
     table: pl.DataFrame,
     record: pl.DataFrame,
+    doubted: pl.DataFrame,
     sites: list[str],
     rule: WarnRule,
 ) -> tuple[pl.DataFrame, dict[str, Advice], pl.DataFrame, pl.DataFrame]:
     """The table with its advice, each site's, and the gaps and companions that it rests on."""
     model, evidence, scheme = known.model, known.evidence, known.model.scheme
-    doubted = find_doubts(evidence).filter(pl.col("site").is_in(sites) if sites else True)
     gaps = find_gaps(evidence, known.dataset, days.latest, known.states, doubted, sites)
     companions = recent_companions(known.others, days.latest.samples, scheme, evidence.step)
-    remarks = companion_reasons(companions)
-    for site, leaning in leanings(record, days.latest.samples, model.unit).items():
-        remarks.setdefault(site, []).append(leaning)
+    leaning = leanings(record, days.latest.samples, model.unit)
 
     is_bound = days.issued.samples["level_at_most"] > days.issued.samples["level"]
     issues = table.filter(horizon_days=model.horizons[0]).with_columns(is_bound=is_bound)
     issues = advised(issues, gaps, companions.filter("odorous")["site"], scheme, rule, known.today)
     doubts = doubt_messages(doubted, evidence.reading.transposed)
-    advice = advice_by_site(issues, gaps, doubts, remarks, scheme, rule)
+    advice = advice_by_site(issues, gaps, doubts, companions, leaning, scheme, rule, known.today)
     return with_advice(table, issues, advice), advice, gaps, companions
 
 
@@ -185,7 +184,7 @@ def _notes(
     """The weightiest first. `remarks` are on the forecasts themselves."""
     notes = [
         *[SIMULATED] * known.simulated,
-        *doubt_notes(advice),
+        *doubt_notes({site: each.doubts for site, each in advice.items()}),
         *gap_messages(gaps),
         *remarks,
         *cautions(known.model),

@@ -8,7 +8,8 @@ import polars as pl
 
 from limnos.bloom.data import Scheme
 from limnos.bloom.evaluate import Skill, WarnRule
-from limnos.bloom.outlook._advice import Advice, doubt_notes
+from limnos.bloom.outlook._advice import Advice
+from limnos.bloom.outlook.doubts import doubt_notes
 from limnos.messages import PYTHON, Message, Voice, amount, chance, quantity
 from limnos.results import Result, Summary
 
@@ -27,6 +28,7 @@ class Forecast(Result):
     sites: pl.DataFrame  # each site's latest row of `table` at the first horizon, worst first
     levels: pl.DataFrame  # site, horizon_days, level, chance, extrapolated: of the latest issue
     advice: Mapping[str, Advice]  # by site
+    brief_doubts: tuple[Message, ...]  # `doubts`, with each toxin's results in one line
     why: Mapping[str, Message]  # what moved each site's latest forecast
     reasons: pl.DataFrame  # the same, one by one: site, issued, subject, text, effect
     influences: pl.DataFrame  # subject, is_input, share: of what moved the past year's forecasts
@@ -54,7 +56,7 @@ class Forecast(Result):
     @property
     def doubts(self) -> list[Message]:
         """What must be checked, for the top of any door. These are among the `messages` too."""
-        return doubt_notes(self.advice)
+        return doubt_notes({site: each.doubts for site, each in self.advice.items()})
 
     @property
     def active(self) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from unicodedata import east_asian_width
 
 from limnos.bloom import Forecast
-from limnos.messages import Message, Voice
+from limnos.messages import Voice
 from limnos.report.pages._page import Page
 from limnos.report.pages._sites import Site, shared_values
 
@@ -31,7 +31,7 @@ def notice_page(forecast: Forecast, say: Voice, issuer: str, water: str) -> Page
     quiet = _grouped(values["calls"]["none"], lambda site: site["alert"])
     quiet_letters = _width(", ".join(site["site"] for site in values["calls"]["none"]))
     changes = _grouped((site for site in sites if site["change"]), lambda site: site["change"])
-    doubts = _doubts(forecast)
+    doubts = forecast.brief_doubts
     texts = [
         issuer * 2,
         water * 3,
@@ -63,27 +63,6 @@ def notice_page(forecast: Forecast, say: Voice, issuer: str, water: str) -> Page
     )
 
 
-def _doubts(forecast: Forecast) -> list[Message]:
-    """A high toxin is no fault of a file, so its results share a line, with no place."""
-    toxins: dict[tuple[tuple[str, ...], str], list[Message]] = defaultdict(list)
-    others = []
-    for note in forecast.doubts:
-        if (doubt := note.values["doubt"]).code != "doubt.toxin":
-            others.append(note)
-            continue
-        text, day = doubt.values["text"], doubt.values["date"]
-        result = Message(f"advice.toxin.{'dated' if day else 'undated'}", text=text, date=day)
-        toxins[note.values["sites"], doubt.values["indicator"]].append(result)
-    return [
-        Message(
-            "doubt.at",
-            sites=sites,
-            doubt=Message("advice.toxin.results", indicator=name, results=dict.fromkeys(results)),
-        )
-        for (sites, name), results in toxins.items()
-    ] + others
-
-
 def _rows_that_fit(pressing: list[Site], room: float, say: Voice) -> int:
     """How many of the first can have a row, with room left to mention the rest."""
     for count, site in enumerate(pressing):
@@ -110,22 +89,8 @@ def _in_brief(site: Site, say: Voice) -> Site:
     its `mention`, with its own figures. A standing alert and a doubt are shown elsewhere."""
     if site["advice"] == "check":
         return {"grounds": (), "mention": site["site"]}
-    reasons = {each.code.removeprefix("advice.reason."): each for each in site["reasons"][::-1]}
-    figures = [site["result"]] + [
-        Message("advice.result", indicator=each.values["indicator"], result=each.values["result"])
-        for each in site["reasons"]
-        if each.code in ("advice.reason.other_quantity", "advice.reason.odour")
-    ]
-    grounds = []
-    if site["stood"] and not site["in_force"]:
-        grounds = [reasons.get("sample_again") or reasons["sample_alone"]]
-    elif site["advice"] in ("prepare", "watch"):
-        if rise := reasons.get("rise"):
-            grounds = [Message("advice.brief.rise", level=rise.values["level"])]
-            figures.append(Message("advice.brief.chance", chance=rise.values["chance"]))
-        grounds += [reasons["jump"]] if "jump" in reasons else []
-        grounds += [Message("advice.brief.odour")] * ("odour" in reasons)
-    return {"grounds": tuple(grounds), "mention": f"{site['site']} ({say.value(figures, 'parts')})"}
+    figures = say.value([site["result"], *site["assessment"].figures], "parts")
+    return {"grounds": site["assessment"].grounds, "mention": f"{site['site']} ({figures})"}
 
 
 def _kind(site: Site) -> tuple[Any, ...]:
@@ -144,7 +109,7 @@ def _names(sites: Iterable[Site]) -> str:
 
 
 def _row_lines(site: Site, say: Voice) -> float:
-    reasons = [each for each in site["reasons"] if each.code != "advice.reason.actions"]
+    reasons = [each for each in site["reasons"] if each != site["assessment"].plan]
     return 0.6 + max(
         1 + _lines(site["site"], NAME),
         2 + _lines(say.value(site["beside"], "all") if site["beside"] else "", SAMPLE),

@@ -28,6 +28,7 @@ def shared_values(forecast: Forecast) -> dict[str, Any]:
         alert, sample = (scheme.levels.index(site[each]) for each in ("alert", "level_now"))
         site |= {
             "reasons": forecast.advice[name].reasons,
+            "assessment": forecast.advice[name],
             "why": forecast.why[name],
             "change": forecast.changes.get(name),
             "result": quantity(site["value"], forecast.unit, site["censored"]),

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Literal
 
 import polars as pl
 
 from limnos.messages import Message
+from limnos.results import Assessment, Severity
 from limnos.source.naming._answers import FAR_NOVELTY
 from limnos.source.naming._events import find_events
 from limnos.source.naming._hidden import CLEARLY_UNFAMILIAR
@@ -16,64 +16,81 @@ from limnos.source.naming._water import Water
 
 BY_CHANCE = 0.05  # the share of ordinary samples that are flagged
 CLOSE_CALL = 0.25  # a sample named as polluted may well be normal, if that has this probability
+Code = Literal["event", "check", "none", "unjudged"]
 
 
-@dataclass(frozen=True)
-class Finding:
-    """What the samples come to.
+@dataclass(frozen=True, kw_only=True)
+class Finding(Assessment[Code]):
+    """What the samples come to. It holds until the first site's next sample is overdue.
 
     Attributes
     ----------
-    code : "event" if there is one; else "check" if there is any reason to doubt the quiet; else
+    state : "event" if there is one; else "check" if there is any reason to doubt the quiet; else
         "none". It is "unjudged" if no class is known to be the normal one.
     headline : the same in a sentence.
-    reasons : whatever else could be pollution, or could hide some. Empty under "none".
+    reasons : whatever else could be pollution, then the `doubts`. Empty under "none".
     """
 
-    code: Literal["event", "check", "none", "unjudged"]
     headline: Message
-    reasons: tuple[Message, ...]
+
+    @property
+    def code(self) -> Code:
+        """The `state`."""
+        return self.state
 
 
 def decide(
-    events: pl.DataFrame | None,
-    reasons: Sequence[Message],
-    *,
-    normal: str | None,
-    period: tuple[datetime, datetime] | None,
-) -> Finding:
-    """A quiet finding says nothing of the water after the `period`, and so names its end."""
+    water: Water, doubts: Sequence[Message], normal: str | None, min_samples: int
+) -> tuple[Finding, pl.DataFrame | None]:
+    """The finding, and the events if they can be looked for.
+
+    A quiet finding says nothing of the water after the last sample, and so names its time.
+    """
+    events, signs, until = None, list[Message](), None
+    if normal is not None and water.period is None:
+        signs = _lone(water.answered, None, normal)
+    elif normal is not None and water.period is not None:
+        events, sites = find_events(
+            water.table, normal=normal, min_samples=min_samples, now=water.now
+        )
+        unended, in_time = events.filter(status="silent"), pl.col("overdue") >= water.period[1]
+        silent = sites.filter(~in_time).join(
+            unended, "site", "anti", nulls_equal=True, maintain_order="left"
+        )
+        signs = [
+            *_since("source.doubt.unended", unended.select("site", "end")),
+            *_lone(water.answered, events, normal),
+            *_since("source.doubt.silent", silent.select("site", "last")),
+        ]
+        until = sites.filter(in_time).select(pl.min("overdue")).item()
+    reasons = (*signs, *doubts)
+    state, severity, headline = _state(events, bool(reasons), normal, water)
+    return Finding(
+        state=state,
+        severity=severity,
+        reasons=reasons,
+        doubts=tuple(doubts),
+        until=until,
+        headline=headline,
+    ), events
+
+
+def _state(
+    events: pl.DataFrame | None, doubted: bool, normal: str | None, water: Water
+) -> tuple[Code, Severity | None, Message]:
     if normal is None:
-        return Finding("unjudged", Message("source.finding.unjudged"), tuple(reasons))
+        return "unjudged", "log", Message("source.finding.unjudged")
     if events is not None and len(events):
         sites = Message("source.finding.sites", count=events["site"].n_unique())
         ongoing = len(events.filter(status="ongoing"))
         code = "source.finding.ongoing" if ongoing else "source.finding.event"
         headline = Message(code, count=len(events), sites=sites, ongoing=ongoing)
-        silent = events.filter(status="silent")
-        unended = _since("source.doubt.unended", silent.select("site", "end"))
-        return Finding("event", headline, (*unended, *reasons))
-    if reasons:
-        return Finding("check", Message("source.finding.check"), tuple(reasons))
-    if period is None:
-        return Finding("none", Message("source.finding.none_undated", normal=normal), ())
-    return Finding("none", Message("source.finding.none", normal=normal, last=period[1]), ())
-
-
-def events_and_signs(
-    water: Water, normal: str | None, min_samples: int
-) -> tuple[pl.DataFrame | None, list[Message]]:
-    """The events if they can be looked for, and the samples and silences that may be more."""
-    if normal is None:
-        return None, []
+        return "event", "alarm" if ongoing else "notice", headline
+    if doubted:
+        return "check", "notice", Message("source.finding.check")
     if water.period is None:
-        return None, _lone(water.answered, None, normal)
-    events, sites = find_events(water.table, normal=normal, min_samples=min_samples, now=water.now)
-    silent = sites.filter(pl.col("overdue") < water.period[1]).join(
-        events.filter(status="silent"), "site", "anti", nulls_equal=True, maintain_order="left"
-    )
-    stopped = _since("source.doubt.silent", silent.select("site", "last"))
-    return events, _lone(water.answered, events, normal) + stopped
+        return "none", None, Message("source.finding.none_undated", normal=normal)
+    return "none", None, Message("source.finding.none", normal=normal, last=water.period[1])
 
 
 def _lone(table: pl.DataFrame, events: pl.DataFrame | None, normal: str) -> list[Message]:

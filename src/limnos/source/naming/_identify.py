@@ -16,7 +16,7 @@ from limnos.source._trained import KIND, SourceModel
 from limnos.source.data import Measurements, normal_class, with_one_name_a_site, with_over_range
 from limnos.source.naming._answers import Answers, name_samples
 from limnos.source.naming._doubts import doubts_in, unit_doubts
-from limnos.source.naming._finding import decide, events_and_signs
+from limnos.source.naming._finding import decide
 from limnos.source.naming._probes import counted_in
 from limnos.source.naming._result import Identification
 from limnos.source.naming._water import repeated, water_in
@@ -69,9 +69,8 @@ def identify(
     if timed:
         table = table.with_columns(repeat=repeated(given, measured))
     water = water_in(table, samples, datetime.now())
-    found, signs = events_and_signs(water, normal, min_samples)
     doubts += doubts_in(water, model, samples, measured, answers, min_samples)
-    finding = decide(found, signs + doubts, normal=normal, period=water.period)
+    finding, found = decide(water, doubts, normal, min_samples)
 
     simulated = samples.simulated or model.simulated
     lacking = counted_in("source.naming.lacking", model.indicators, answers.blank[water.rows])

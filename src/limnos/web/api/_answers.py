@@ -18,7 +18,7 @@ from limnos.results import Result
 from limnos.source import Identification
 from limnos.web.api._requests import FileOptions, ForecastOptions, IdentifyOptions, Shape
 from limnos.web.store import Job
-from limnos.web.work import advice_of
+from limnos.web.work import FilesQuestion, advice_of
 
 Rows = list[dict[str, Any]]
 
@@ -146,7 +146,7 @@ def refusal(message: Message, error: Exception) -> dict[str, Any]:
     refused = Refusal(error=API(message), code=message.code)
     if isinstance(error, Question):
         # A project's files are out of a request's reach, whatever the question about them.
-        if error.option in _FIELDS and message.code != "web.ask.new_place":
+        if error.option in _FIELDS and not isinstance(error, FilesQuestion):
             refused.option, refused.choices = error.option, list(error.choices)
         else:
             refused.error = API("web.settle_on_page", question=API.finding(message))

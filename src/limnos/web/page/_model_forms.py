@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat
 from limnos.bloom import built_in_schemes
 from limnos.errors import LimnosError
 from limnos.messages import Place
+from limnos.modelfile import Damaged
 from limnos.web._context import InContext
 from limnos.web.page._forms import Text, back_to
 from limnos.web.store import Conflict, NotFound, Trained
@@ -60,8 +61,8 @@ def use_model(context: InContext, project_id: str, file: UploadFile) -> Response
         stored, name = context.workspace.keep(project, file.file.read()), file.filename or ""
         try:
             context.work.load(project, stored, name)
-        except LimnosError as error:
-            if error.message.code == "modelfile.damaged" and not name.endswith(".limnos"):
+        except Damaged as error:
+            if not name.endswith(".limnos"):
                 raise LimnosError("web.not_a_model", Place(name)) from error
             raise
         put_in_use(context.work, project, Trained(stored, datetime.now()))

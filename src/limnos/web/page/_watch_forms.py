@@ -61,7 +61,8 @@ def use_limits(context: InContext, project_id: str, file: UploadFile) -> Respons
     try:
         limits = load_limits(tomllib.loads(file.file.read().decode("utf-8-sig")), measured)
     except LimnosError as error:
-        raise LimnosError(error.message.code, place, **error.message.values) from error
+        error.message = error.message.at(place)
+        raise
     except ValueError as error:
         raise LimnosError("reading_error.not_toml", place, cause=error) from error
     own = {name: _ends(limit) for name, limit in limits.items()}

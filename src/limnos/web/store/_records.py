@@ -121,6 +121,7 @@ class Problem(Struct):
     option: str = ""
     subject: str = ""
     choices: list[str] = []
+    files: list[str] = []  # the names of those that the `file` may replace
 
 
 class Project(Struct, kw_only=True):

@@ -9,6 +9,7 @@ from limnos.web.work._corrections import (
     settle,
     stamp,
 )
+from limnos.web.work._doubts import FilesQuestion
 from limnos.web.work._files import add_file, file_of
 from limnos.web.work._models import choices_in_force, put_in_use, score
 from limnos.web.work._outcomes import advice_of, result_again
@@ -19,6 +20,7 @@ from limnos.web.work._work import Work
 
 __all__ = [
     "ALL",
+    "FilesQuestion",
     "Meaning",
     "Posted",
     "Readings",

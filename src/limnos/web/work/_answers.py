@@ -33,7 +33,7 @@ def answer(project: Project, question: Problem, answers: list[str]) -> None:
         case "same_column":
             _confirm(project, question, holds=first == "yes")
         case "replaces" if first == "yes":
-            _set_aside(project, question.message.values["files"])
+            _set_aside(project, question.files)
         case "replaces":
             file_of(project, question.file).replaces_none = True
         case "target":

@@ -4,10 +4,10 @@ from itertools import combinations
 
 import polars as pl
 
-from limnos.errors import Question
 from limnos.messages import Place
 from limnos.reading import Reading, read_samples
 from limnos.web.store import File, Pile, Project, rows_of
+from limnos.web.work._doubts import FilesQuestion
 from limnos.web.work._files import is_alike
 
 _RESULT = ["site", "time", "indicator"]
@@ -26,7 +26,7 @@ def ask_of_copies(reading: Reading, project: Project, pile: Pile) -> None:
         if older and (lacking := _lacking(reading, project, new, older)).height:
             site, time = lacking.sort("time").select("site", "time").row(-1)
             names = [file.name for file in older if file.id in lacking["id"]]
-            raise Question(
+            raise FilesQuestion(
                 "web.ask.replaces",
                 Place(new.name),
                 option="replaces",
@@ -50,7 +50,7 @@ def ask_of_repeats(reading: Reading, project: Project, pile: Pile) -> None:
         count = repeats.get((new.id, old.id), 0)
         is_copy = count and 2 * count >= min(sizes[new.id], sizes[old.id])
         if is_copy and not new.replaces_none and (count > _BY_CHANCE or is_alike(new.name, old)):
-            raise Question(
+            raise FilesQuestion(
                 "web.ask.repeats",
                 Place(new.name),
                 option="replaces",

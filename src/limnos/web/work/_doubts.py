@@ -1,5 +1,8 @@
 """What a reading cannot settle when a record arrives file by file, over the weeks."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import polars as pl
 
 from limnos.errors import Question
@@ -7,6 +10,16 @@ from limnos.messages import Message, Place
 from limnos.reading import Reading
 from limnos.web.store import ColumnAnswer, Project, rows_of
 from limnos.web.work._files import file_of
+
+
+class FilesQuestion(Question):
+    """One about a project's stored `files`, which only the page can settle."""
+
+    def __init__(
+        self, code: str, place: Place, /, *, files: Sequence[str] = (), **values: Any
+    ) -> None:
+        super().__init__(code, place, files=files, **values)
+        self.files = list(files)
 
 
 def ask_of_site(reading: Reading, project: Project) -> None:
@@ -31,7 +44,7 @@ def ask_of_site(reading: Reading, project: Project) -> None:
         own = held.filter(id=file.id)
         akin = known.join(own, on="indicator", how="semi")
         if akin.height and own["site"].n_unique() == 1 and own["site"][0] not in known["site"]:
-            raise Question(
+            raise FilesQuestion(
                 "web.ask.new_place",
                 Place(file.name),
                 option="site",
@@ -46,7 +59,7 @@ def ask_of_columns(reading: Reading, project: Project) -> None:
         return
     for file_id, heading in rows_of(project, reading.columns).select("id", "column").rows():
         if answer := presumed(project, file_id, heading):
-            raise Question(
+            raise FilesQuestion(
                 "web.ask.same_column",
                 Place(file_of(project, file_id).name),
                 option="same_column",

@@ -13,7 +13,7 @@ from limnos.errors import LimnosError, Question
 from limnos.messages import PAGE, Message, Voice
 from limnos.web.store import Conflict, Pile, Problem, Project, file_named
 from limnos.web.work._corrections import overruled_in
-from limnos.web.work._doubts import ask_of_columns
+from limnos.web.work._doubts import FilesQuestion, ask_of_columns
 from limnos.web.work._models import put_in_use, train
 from limnos.web.work._outcomes import write_outcome
 from limnos.web.work._work import Work
@@ -158,5 +158,6 @@ def _file_id(project: Project, message: Message) -> str:
 def _problem(error: LimnosError, project: Project, message: Message) -> Problem:
     file = _file_id(project, message)
     if isinstance(error, Question):
-        return Problem(message, file, error.option, error.subject, list(error.choices))
+        files = error.files if isinstance(error, FilesQuestion) else []
+        return Problem(message, file, error.option, error.subject, list(error.choices), files)
     return Problem(message, file)

@@ -45,7 +45,8 @@ class Work:
         try:
             return self._load(self.workspace.path(project, stored))
         except LimnosError as error:
-            raise LimnosError(error.message.code, Place(name), **error.message.values) from error
+            error.message = error.message.at(Place(name))
+            raise
 
     def settled(self, project: Project, pile: Pile) -> Reading:
         """A pile's reading, once nothing about its files is in doubt."""

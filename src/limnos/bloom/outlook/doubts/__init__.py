@@ -4,6 +4,7 @@ Each finder lists candidates, and `_weighing.py` alone decides which of them bea
 """
 
 from limnos.bloom.outlook.doubts._evidence import Evidence
-from limnos.bloom.outlook.doubts._weighing import doubt_messages, find_doubts
+from limnos.bloom.outlook.doubts._telling import brief_notes, doubt_messages, doubt_notes
+from limnos.bloom.outlook.doubts._weighing import find_doubts
 
-__all__ = ["Evidence", "doubt_messages", "find_doubts"]
+__all__ = ["Evidence", "brief_notes", "doubt_messages", "doubt_notes", "find_doubts"]

@@ -19,7 +19,6 @@ from limnos.bloom.outlook.doubts._evidence import (
     fits,
 )
 from limnos.indicators import fold
-from limnos.messages import Voice, languages
 from limnos.reading import Reason, Sheet
 
 TEXT = pl.col("text")
@@ -93,9 +92,9 @@ def declared(evidence: Evidence) -> Iterator[pl.DataFrame]:
         if not (said := _entries(sheet, headings, evidence)):
             continue
         names = {
-            fold(Voice(language=language).level(level)): number
+            fold(name): number
             for number, level in enumerate(scheme.levels)
-            for language in languages()
+            for name in (level, *SIGNS["levels"].get(level, ()))
         }
         cells = pl.concat(said)
         stated = {text: _level_in(fold(text), names) for text in cells["text"].unique()}

@@ -1,8 +1,5 @@
 """Which candidates bear on this week."""
 
-from collections import defaultdict
-from collections.abc import Collection
-
 import polars as pl
 
 from limnos.bloom.outlook.doubts import (
@@ -17,7 +14,6 @@ from limnos.bloom.outlook.doubts import (
     _taxa,
 )
 from limnos.bloom.outlook.doubts._evidence import CANDIDATES, CELL, DATE, SAMPLED, VALUE, Evidence
-from limnos.messages import Message, Place
 
 FINDERS = (
     _lost.left_out, _lost.misread, _lost.withdrawn, _lost.unread,
@@ -91,22 +87,3 @@ def _bears(evidence: Evidence) -> pl.Expr:
         run = DATE.filter(raised).n_unique().over("site") + (pl.col("level_before") > 0)
         bears |= raised & (run >= in_a_row)
     return bears
-
-
-def doubt_messages(doubts: pl.DataFrame, transposed: Collection[str]) -> dict[str, list[Message]]:
-    """Each site's, with the place and the text as written."""
-    by_site = defaultdict(list)
-    for doubt in doubts.iter_rows(named=True):
-        place = Place(doubt["file"], doubt["row"], doubt["column"], doubt["file"] in transposed)
-        kind, _, reason = doubt["kind"].partition(".")
-        values = {
-            "text": doubt["text"],
-            "indicator": doubt["indicator"],
-            "site": doubt["written_site"],
-            "date": doubt["written_date"],
-        }
-        code = doubt["kind"] if kind in ("misread", "taxa") else kind
-        by_site[doubt["site"]].append(
-            Message(f"doubt.{code}", place, reason=reason, may_be=doubt["value"], **values)
-        )
-    return dict(by_site)
