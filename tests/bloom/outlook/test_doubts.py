@@ -143,8 +143,8 @@ SLIPS = {
         "recount 45200",
         lab(f"{CALM},recount 45200", more=",remarks", usual=","),
     ),
-    "a scum": ("stray", "green scum", lab(f"{CALM},green scum", more=",remarks", usual=",")),
-    "a column of scums": ("stray", "yes", lab(f"{CALM},yes", more=",Scum", usual=",no")),
+    "a scum": ("remark", "green scum", lab(f"{CALM},green scum", more=",remarks", usual=",")),
+    "a column of scums": ("remark", "yes", lab(f"{CALM},yes", more=",Scum", usual=",no")),
     "a scum that is present": (
         "stray",
         "present",

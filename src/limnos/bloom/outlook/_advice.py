@@ -31,11 +31,13 @@ class Advice(Assessment[Code]):
     state : the value of the forecast table's `advice`.
     doubts : all in the files that could be a newer or higher result, with its place and its text.
         Any makes the state "check", unless it is "act" already.
+    remarks : what people wrote of the newest sample or since, each with its `text` as written.
     stressed : those of the `reasons` that tell of a level or a smell which the count does not show.
     plan : the one of them that quotes the scheme's actions, if any does.
     grounds, figures : the reasons in brief, as words that sites may share and its own numbers.
     """
 
+    remarks: tuple[Message, ...] = ()
     stressed: tuple[Message, ...] = ()
     plan: Message | None = None
     grounds: tuple[Message, ...] = ()

@@ -34,7 +34,13 @@ from limnos.bloom.outlook._tables import (
     worst_first,
 )
 from limnos.bloom.outlook._what_if import ASSOCIATION, Changes, levers, suppose
-from limnos.bloom.outlook.doubts import brief_notes, doubt_messages, doubt_notes, find_doubts
+from limnos.bloom.outlook.doubts import (
+    brief_notes,
+    doubt_messages,
+    doubt_notes,
+    find_doubts,
+    remarks_by_site,
+)
 from limnos.learn import Rows
 from limnos.messages import SIMULATED, Message
 from limnos.output import PathLike
@@ -175,6 +181,8 @@ def _advise(
     issues = advised(issues, gaps, companions.filter("odorous")["site"], scheme, rule, known.today)
     doubts = doubt_messages(doubted, evidence.reading.transposed)
     advice = advice_by_site(issues, gaps, doubts, companions, leaning, scheme, rule, known.today)
+    written = remarks_by_site(evidence)
+    advice = {site: replace(each, remarks=written.get(site, ())) for site, each in advice.items()}
     return with_advice(table, issues, advice), advice, gaps, companions
 
 

@@ -59,6 +59,16 @@ class Forecast(Result):
         return doubt_notes({site: each.doubts for site, each in self.advice.items()})
 
     @property
+    def remarks(self) -> dict[str, tuple[Message, ...]]:
+        """What people wrote of each site's newest sample, for the sites that are not retired."""
+        retired = set(self.sites.filter("retired")["site"])
+        return {
+            site: advice.remarks
+            for site, advice in self.advice.items()
+            if advice.remarks and site not in retired
+        }
+
+    @property
     def active(self) -> pl.DataFrame:
         """The rows of `sites` that are not retired."""
         return self.sites.filter(~pl.col("retired"))
@@ -91,12 +101,18 @@ class Forecast(Result):
     def summary(self, say: Voice = PYTHON) -> Summary:
         stale = self.active["stale"].sum()
         code = "bloom_summary.stale_forecast" if stale else "bloom_summary.forecast"
-        facts = {
+        facts: dict[str, object] = {
             "today": self.today,
             "scheme": self.scheme.describe(self.unit),
             "warns": self.warn_rule.describe(),
             "past_skill": self.verdict,
         }
+        if self.remarks:  # A table would cut a long one short.
+            facts["remarks"] = "\n".join(
+                say("advice.remark.at", site=site, remark=remark)
+                for site, remarks in self.remarks.items()
+                for remark in remarks
+            )
         marked = "chances_marked" if self.levels["extrapolated"].any() else "chances"
         tables = {"now": self._now(say), marked: self._chances("", say)}
         if self.what_if:

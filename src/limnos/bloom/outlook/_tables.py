@@ -135,7 +135,7 @@ def with_advice(
 ) -> pl.DataFrame:
     """`issues` are as `advised` gave them. What needs a check is never said to need no warning."""
     worded = {
-        site: PYTHON("advice.sentences", parts=(*each.doubts, *each.reasons))
+        site: PYTHON("advice.sentences", parts=(*each.doubts, *each.reasons, *each.remarks))
         for site, each in advice.items()
     }
     reason = pl.col("site").replace_strict(worded, default=None, return_dtype=pl.String)

@@ -74,7 +74,7 @@ def _remarks(table: Table) -> Iterator[_Entry]:
             cells = table.rows.select("site", "time", "row", text=table.layout.cells(column))
             latest = cells.drop_nulls(["time", "text"]).top_k(MOST_REMARKS, by="time").sort("row")
             for site, time, row, text in latest.iter_rows():
-                yield site, time, table.name, row, column.name, _joined([text])
+                yield site, time, table.name, row, column.name, text.strip()
 
 
 def _joined(cells: Iterable[object]) -> str:

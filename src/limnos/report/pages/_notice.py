@@ -37,6 +37,7 @@ def notice_page(forecast: Forecast, say: Voice, issuer: str, water: str) -> Page
         water * 3,
         "".join(f"{name} ({say.day(day)}), " for name, day in values["sooner"].items()) * 2,
         *map(say, doubts),
+        *(f"{name}: {say(each)}" for name, said in forecast.remarks.items() for each in said),
         *(say(change) + _names(these) for change, these in changes.items()),
         *(_names(values["calls"]["stale"]) * 2, ", ".join(values["unforecast"])),
     ]
@@ -110,10 +111,13 @@ def _names(sites: Iterable[Site]) -> str:
 
 def _row_lines(site: Site, say: Voice) -> float:
     reasons = [each for each in site["reasons"] if each != site["assessment"].plan]
+    # A remark has its room already, at the page's full width.
+    remarks = map(say, site["assessment"].remarks)
+    narrower = sum(_lines(text, ADVICE) - _lines(text) for text in remarks)
     return 0.6 + max(
         1 + _lines(site["site"], NAME),
         2 + _lines(say.value(site["beside"], "all") if site["beside"] else "", SAMPLE),
-        1 + _lines(say.value(reasons, "sentences"), ADVICE),
+        1 + _lines(say.value(reasons, "sentences"), ADVICE) + narrower,
     )
 
 

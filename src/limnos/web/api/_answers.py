@@ -58,6 +58,8 @@ class SiteAdvice(Shape):
     """Why, with the place and the text as written of anything that could not be used."""
     doubts: list[Coded]
     """All that could be a newer or higher result than the one used, whatever the advice."""
+    remarks: list[Coded]
+    """What people wrote of the newest sample or since. The value `text` is as they wrote it."""
 
 
 class Forecasted(Answer):
@@ -158,8 +160,9 @@ def advice_in_words(forecast: Forecast) -> list[dict[str, Any]]:
         {
             "site": each.site,
             "advice": each.advice,
-            "advice_reason": " ".join(map(API, (*each.doubts, *each.reasons))),
+            "advice_reason": " ".join(map(API, (*each.doubts, *each.reasons, *each.remarks))),
             "doubts": [doubt.to_json() for doubt in each.doubts],
+            "remarks": [remark.to_json() for remark in each.remarks],
         }
         for each in advice_of(forecast)
     ]

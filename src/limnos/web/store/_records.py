@@ -84,6 +84,7 @@ class Advice(Struct):
     advice: str
     reasons: list[Message]
     doubts: list[Message] = []
+    remarks: list[Message] = []
 
 
 class Finding(Struct):

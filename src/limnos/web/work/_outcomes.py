@@ -62,6 +62,6 @@ def advice_of(forecast: Forecast) -> list[Advice]:
     """In the forecast's order, after any site that has only doubts and so no forecast."""
     ranks = {site: rank for rank, site in enumerate(forecast.sites["site"])}
     return [
-        Advice(site, advice.code, [*advice.reasons], [*advice.doubts])
+        Advice(site, advice.code, [*advice.reasons], [*advice.doubts], [*advice.remarks])
         for site, advice in sorted(forecast.advice.items(), key=lambda a: ranks.get(a[0], -1))
     ]

@@ -1,66 +1,153 @@
-"""Results written where no column takes them: in remarks, footers, broken rows and other files."""
+"""What people wrote of the newest sample. It is passed on, and an alarm in it is a doubt."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
-from typing import Any
+from typing import NamedTuple
 
 import polars as pl
 
-from limnos.bloom.outlook.doubts._evidence import CANDIDATES, SIGNS, Evidence
+from limnos.bloom.outlook.doubts._alarm_words import is_alarming, says_yes
+from limnos.bloom.outlook.doubts._evidence import CANDIDATES, DATE, SAMPLED, SIGNS, Evidence
+from limnos.bloom.outlook.doubts._signs import own_site
+from limnos.bloom.outlook.doubts._stray import site_named
 from limnos.indicators import fold
-from limnos.reading import days_named
-from limnos.sites import site_key
+from limnos.messages import Message, Place
+from limnos.reading import Remark, days_named
 
-# Not part of a code, a clock, a telephone number or a range, and not a year.
-_NUMBER = re.compile(
-    r"(?<![\w.:/#-])(?!(?:19|20)\d\d\b(?![,.]\d))\d+(?:,\d{3}\b)*(?:\.\d+)?(?![\w:/-])"
+_TEXT, _COLUMN = pl.col("text"), pl.col("column")
+_WRITTEN = pl.Schema(
+    {
+        "site": pl.String,  # null if it may be any site's
+        "date": pl.Date,
+        "file": pl.String,
+        "row": pl.UInt32,
+        "column": pl.String,
+        "text": pl.String,
+        "is_stock": pl.Boolean,  # whether every sample of the site says the same
+    }
 )
-_WORDS = {name: re.compile(pattern) for name, pattern in SIGNS["words"].items()}
+_PATTERNS = {
+    name: re.compile(pattern) for name, pattern in (SIGNS["words"] | SIGNS["remarks"]).items()
+}
+_PHRASE = re.compile(r"[^\W\d]{2}\W+[^\W\d]{2}|[\u3400-\ud7af]{4}")
 
 
-def stray(evidence: Evidence) -> Iterator[pl.DataFrame]:
-    old = (pl.col("time").dt.date() < evidence.stale_before).fill_null(False)
-    texts = evidence.reading.stray.filter(~old).iter_rows(named=True)
-    yield pl.DataFrame(
-        [found for text in texts if (found := _candidate(text, evidence))], CANDIDATES
-    )
+class _Remark(NamedTuple):
+    site: str
+    date: date
+    file: str
+    row: int | None
+    column: str | None
+    text: str
+    is_alarm: bool
 
 
-def _candidate(stray: dict[str, Any], evidence: Evidence) -> dict[str, Any] | None:
-    if not (stray["time"] or stray["site"] or _site_named(fold(stray["text"]), evidence)):
-        return None  # A title, whose dates are slow to read.
-    days, rest = days_named(stray["text"])
-    named = [day for day in days if evidence.stale_before <= day <= evidence.today]
-    numbers = [float(number.replace(",", "")) for number in _NUMBER.findall(rest)]
-    beside: date | None = stray["time"] and min(stray["time"].date(), evidence.today)
-    of_counts = evidence.entry.counted and any(
-        sheet.name == stray["file"] for sheet in evidence.sheets
-    )
-    site = stray["site"] or (_site_named(rest, evidence) if named or beside else None)
-    found = stray | {"kind": "stray", "site": site, "is_sample": False, "text": stray["text"][:80]}
-    if beside and of_counts and _is_alarming(rest, stray, evidence):
-        return found | {"date": beside, "value": None}
-    # Lines hold addresses and limits too, so one must name a site, or a correction.
-    day = max(named) if named and site else None
-    if of_counts and (site or _WORDS["corrected"].search(rest)):
-        day = day or (None if days and not stray["column"] else beside)
-    return found | {"date": day, "value": max(numbers)} if day and numbers else None
+def alarms(evidence: Evidence) -> Iterator[pl.DataFrame]:
+    found = [
+        each._asdict() | {"kind": "remark", "is_sample": False, "written_date": each.date}
+        for each in _remarks(evidence)
+        if each.is_alarm
+    ]
+    yield pl.DataFrame(found, CANDIDATES)
 
 
-def _is_alarming(text: str, stray: dict[str, Any], evidence: Evidence) -> bool:
-    columns = evidence.reading.columns
-    if _WORDS["multiplied"].search(text):
-        return not any(
-            columns.filter(file=stray["file"], indicator=evidence.model.target)["conversion"]
+def remarks_by_site(evidence: Evidence) -> dict[str, tuple[Message, ...]]:
+    """Each site's, oldest first. What several rows say under one heading is given once."""
+    by_site: dict[str, dict[tuple[str, str], Message]] = defaultdict(dict)
+    for site, day, file, row, column, text, _ in _remarks(evidence):
+        place = Place(file, row, column, file in evidence.reading.transposed)
+        heading = column if column and not _PATTERNS["free"].search(fold(column)) else ""
+        by_site[site][heading, text] = (
+            Message("advice.remark.headed", place, text=text, date=day, heading=heading)
+            if heading
+            else Message("advice.remark.plain", place, text=text, date=day)
         )
-    if not stray["column"]:
-        return False
-    if _WORDS["scum"].search(stray["column"].lower()) and _WORDS["seen"].search(text):
-        return True
-    return bool(_WORDS["alarming"].search(text) and not _WORDS["denied"].search(text))
+    return {site: tuple(remarks.values()) for site, remarks in by_site.items()}
 
 
-def _site_named(text: str, evidence: Evidence) -> str | None:
-    named = [site for site in evidence.latest["site"] if site_key(site) in text]
-    return max(named, key=len, default=None)
+def _remarks(evidence: Evidence) -> Iterator[_Remark]:
+    counted = {sheet.name for sheet in evidence.sheets}
+    for site, day, file, row, column, text, is_stock in _current(evidence).iter_rows():
+        heading = fold(column or "")
+        # Beside no count a warning may be a logger's, and under a table it may be a legend.
+        # A column of alert levels is weighed against the results instead.
+        levels = bool(column) and file in counted and not _PATTERNS["alert"].search(heading)
+        is_alarm = is_alarming(text, levels=levels) or bool(
+            _PATTERNS["scum"].search(heading) and says_yes(text)
+        )
+        is_free = not column or (_PATTERNS["free"].search(heading) and re.search(r"\w", text))
+        if is_alarm or is_free or (not is_stock and _PHRASE.search(text)):
+            yield _Remark(site, day, file, row, column, text, is_alarm)
+
+
+def _current(evidence: Evidence) -> pl.DataFrame:
+    """All that is `_WRITTEN` from the day of a site's newest sample on, once for each site."""
+    cells = evidence.reading.stray.drop_nulls("column").with_columns(
+        date=pl.col("time").dt.date(), is_stock=False
+    )
+    parts = cells, *_other_columns(evidence, cells), _lines(evidence)
+    written = pl.concat(part.select(_WRITTEN.names()).cast(_WRITTEN) for part in parts)
+    latest = evidence.latest.select("site", "sampled")
+    written = written.filter(DATE <= evidence.today, DATE >= latest["sampled"].min())
+    written = written.with_columns(site=own_site(written, evidence))
+    anywhere = written.filter(pl.col("site").is_null(), DATE >= evidence.stale_before)
+    placed = [
+        written.drop_nulls("site").join(latest, on="site", how="left", maintain_order="left"),
+        anywhere.drop("site").join(latest, how="cross", maintain_order="left_right"),
+    ]
+    return (
+        pl.concat(placed, how="diagonal")
+        .filter(DATE >= SAMPLED.fill_null(evidence.stale_before))
+        .sort("date", maintain_order=True)
+        .unique(["site", "file", "column", "text"], keep="last", maintain_order=True)
+        .select(_WRITTEN.names())
+    )
+
+
+def _other_columns(evidence: Evidence, taken: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Columns of words whose headings do not say that they hold remarks."""
+    unread = pl.col("remark").is_in([str(Remark.WORDS), str(Remark.NOT_NEEDED)])
+    columns = evidence.reading.columns.filter(
+        unread | pl.col("taken_for").is_in(["kind", "qualifier"])
+    )
+    wanted = set(columns.select("file", "column").rows())
+    wanted -= set(taken.select("file", "column").unique().rows())
+    for sheet in evidence.reading.sheets:
+        for heading in sheet.labels:
+            is_free, is_name = (_PATTERNS[kind].search(fold(heading)) for kind in ("free", "names"))
+            if (sheet.name, heading) in wanted and (is_free or not is_name):
+                cells = sheet.rows.select(
+                    "site", "row", date=pl.col("time").dt.date(), text=sheet.labels[heading]
+                )
+                is_stock = (_TEXT.n_unique() == 1) & (DATE.n_unique() > 1)
+                yield (
+                    cells.with_columns(
+                        file=pl.lit(sheet.name),
+                        column=pl.lit(heading),
+                        is_stock=is_stock.over("site"),
+                    )
+                    .drop_nulls("text")
+                    .unique(["site", "date", "text"], maintain_order=True)
+                )
+
+
+def _lines(evidence: Evidence) -> pl.DataFrame:
+    """Those outside any table that are headed as remarks, or tell of a site and a day."""
+    found: list[tuple[object, ...]] = []
+    lines = evidence.reading.stray.filter(_COLUMN.is_null())
+    for under, file, row, whole in lines.select("time", "file", "row", "text").iter_rows():
+        for text in whole.splitlines():
+            samples = []
+            site = site_named(fold(text), evidence)
+            if site and is_alarming(text, levels=False):
+                samples += [(site, day) for day in sorted(days_named(text)[0])]
+            if _PATTERNS["line"].search(fold(text)):
+                own = evidence.of_target.filter(DATE <= evidence.today, file=file)
+                # Above a record of many days, a note is about the record.
+                if under or own["date"].n_unique() == 1:
+                    newest = own.filter(DATE == DATE.max()).select("site", "date")
+                    samples += newest.unique(maintain_order=True).rows()
+            found += [(*sample, file, row, None, text, False) for sample in samples]
+    return pl.DataFrame(found, _WRITTEN, orient="row")

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import polars as pl
 
+from limnos.bloom.outlook.doubts._alarm_words import says_yes
 from limnos.bloom.outlook.doubts._dates import redated
 from limnos.bloom.outlook.doubts._evidence import (
     DATE,
@@ -87,7 +88,7 @@ def _above(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     return candidates(
         standing,
         pl.when(high).then(pl.lit("toxin")).otherwise(pl.lit("toxin_unknown")),
-        site=_own_site(standing, evidence),
+        site=own_site(standing, evidence),
         date=(since + evidence.step).clip(upper_bound=evidence.today),
         value=None,
     )
@@ -125,7 +126,7 @@ def pigments(evidence: Evidence) -> Iterator[pl.DataFrame]:
         risen = (STEEP * then <= VALUE) & (VALUE - then >= pigment["least_rise"])
         now = (DATE == DATE.max().over(SERIES)) & (sampled < DATE)
         yield candidates(
-            days.filter(now & risen), "pigment", site=_own_site(days, evidence), value=None
+            days.filter(now & risen), "pigment", site=own_site(days, evidence), value=None
         )
 
 
@@ -134,13 +135,13 @@ def scums(evidence: Evidence) -> Iterator[pl.DataFrame]:
     cells = evidence.of_others.filter(pl.col("indicator").str.contains(SIGNS["words"]["scum"]))
     if cells.is_empty():
         return
-    said = pl.col("text").str.to_lowercase().str.contains(SIGNS["words"]["seen"])
+    said = pl.col("text").is_in(list(filter(says_yes, cells["text"].drop_nulls().unique())))
     risen = VALUE.min().over(SERIES) < VALUE
     seen = cells.filter(said | risen)
-    yield candidates(seen, "stray", site=_own_site(seen, evidence), value=None)
+    yield candidates(seen, "stray", site=own_site(seen, evidence), value=None)
 
 
-def _own_site(cells: pl.DataFrame, evidence: Evidence) -> pl.Expr:
+def own_site(cells: pl.DataFrame, evidence: Evidence) -> pl.Expr:
     """A file that names no site may be of any."""
     unnamed = evidence.reading.tables.filter(~pl.col("site_given"))["file"]
     counted = pl.col("site").is_in(evidence.latest["site"].implode())
