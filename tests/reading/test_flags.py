@@ -193,3 +193,20 @@ def test_a_lost_micro_sign_does_not_make_grams(tmp_path):
 
 def test_a_survey_result_under_its_reporting_limit_is_measured(tmp_path):
     assert column(read_text(tmp_path, wqx("NARS_FLAG", "L", "ND;H")), "censored") == ["", "<"]
+
+
+@pytest.mark.parametrize(
+    ("flag", "signs"),
+    [
+        ("<1> [SBL] (CSM)", ["", "<"]),
+        ("<0> [SCB]", ["", "<"]),
+        ("<4> (B)", ["", "<"]),
+        ("<1> [SUL]", ["", ">"]),
+        ("<4> (A)", ["", ">"]),
+        ("<1> (CAB)", ["", ""]),
+        ("<-3> [SBL]", [""]),
+    ],
+)
+def test_a_nerrs_code_marks_a_limit_under_any_flag(tmp_path, flag, signs):
+    text = f"DateTimeStamp,CHLA_N,F_CHLA_N\n05/01/2024,3,<0>\n05/02/2024,2,{flag}\n"
+    assert column(read_text(tmp_path, text), "censored") == signs

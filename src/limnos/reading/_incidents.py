@@ -128,7 +128,7 @@ def _spans(grid: Grid, settings: Settings, *needed: str) -> pl.DataFrame | None:
     log = _with_clocks_apart(log)
     # Read together, so that either column can settle the order of day and month.
     heading = grid.head[number][at["start"]]
-    times = Dates(grid.name, heading, settings, []).read(
+    times = Dates(grid.name, heading, settings, [], from_1904=grid.from_1904).read(
         pl.concat([log["start"], log["end"].fill_null(log["start"])])
     )
     start = with_clocks(times[: log.height], log["start_clock"])

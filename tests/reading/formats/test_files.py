@@ -193,3 +193,13 @@ def test_observations_left_in_their_own_folder_double_nothing(tmp_path, limnos_c
     samples = read_samples(tmp_path)
     assert (samples.table.height, samples.files) == (1, ("lake.csv",))
     assert read_samples(limnos.read(tmp_path)).table.equals(samples.table)
+
+
+@pytest.mark.parametrize(("from_1904", "serial"), [(False, 45413), (True, 43951)])
+def test_an_unformatted_date_counts_from_its_workbook_s_day_zero(tmp_path, from_1904, serial):
+    with xlsxwriter.Workbook(tmp_path / "lake.xlsx", {"date_1904": from_1904}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["date", "time", "ph"])
+        sheet.write_row(1, 0, [serial, None, 7.5])
+        sheet.write(1, 1, 0.4375, book.add_format({"num_format": "hh:mm"}))
+    assert listing(limnos.read(tmp_path / "lake.xlsx")) == ["lake 2024-05-01T10:30:00 ph 7.5"]

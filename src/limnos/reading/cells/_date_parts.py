@@ -11,7 +11,8 @@ from limnos.reading.vocabulary import CLOCK, DAY_ZERO, HALF_DAY, MONTH, MONTHS, 
 ORDERS = {"dmy": "cba", "mdy": "cab", "ymd": "abc"}
 """Where the year, the month and the day stand among a date's numbers a, b and c."""
 
-_EXCEL_EPOCH, _UNIX_EPOCH = datetime(1899, 12, 30), datetime(1970, 1, 1)
+_EXCEL_EPOCH, _MAC_EPOCH = datetime(1899, 12, 30), datetime(1904, 1, 1)
+_UNIX_EPOCH = datetime(1970, 1, 1)
 _COMPACT = r"^((?:18|19|20)\d\d)(\d\d)(\d\d)"
 _IN_TEXT = re.compile(
     rf"\d{{1,4}}[-/.년年] ?\d\d?[-/.월月] ?\d{{1,4}}|\d\d?[- ](?:{MONTH})[a-z]*[-, ]+\d{{4}}"
@@ -37,7 +38,7 @@ _RESPELT = [
 ]
 
 
-def take_apart(cells: pl.Series) -> pl.DataFrame:
+def take_apart(cells: pl.Series, *, from_1904: bool = False) -> pl.DataFrame:
     """Each date's numbers (`a`, `b`, `c`) and `clock`, or the `instant` that a serial gives.
 
     Where the month is `named`, in words or by its sign, it is `b`.
@@ -64,6 +65,7 @@ def take_apart(cells: pl.Series) -> pl.DataFrame:
     month_first = day.str.contains("[월月]") & third.is_null() & ~day.str.contains("[년年]")
     excel = pl.when(pl.col("serial").is_between(10_000, 80_000)).then("serial")
     unix = pl.when(pl.col("serial").is_between(1e8, 1.95e9)).then("serial")
+    epoch = _MAC_EPOCH if from_1904 else _EXCEL_EPOCH
     timed = pl.col("hour").is_not_null()
     return parts.select(
         "text",
@@ -72,7 +74,7 @@ def take_apart(cells: pl.Series) -> pl.DataFrame:
         c=pl.when(name.is_null()).then(third).otherwise(second),
         named=name.is_not_null() | month_first,
         clock=pl.when(timed).then(_clock()).otherwise(pl.duration(seconds=0)),
-        instant=pl.coalesce(_EXCEL_EPOCH + _days(excel), _UNIX_EPOCH + _days(unix / 86_400)),
+        instant=pl.coalesce(epoch + _days(excel), _UNIX_EPOCH + _days(unix / 86_400)),
         has_clock=timed | unix.is_not_null() | (excel.is_not_null() & (excel % 1 > 0).any()),
         zone=pl.when(unix.is_not_null()).then(pl.lit("unix")).otherwise("zone"),
     )

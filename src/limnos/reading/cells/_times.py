@@ -28,6 +28,7 @@ class Dates:
     notes: list[Message]
     usual_order: str = ""
     """That of the table's producer."""
+    from_1904: bool = False
 
     @property
     def place(self) -> Place:
@@ -37,7 +38,7 @@ class Dates:
         """`time`, `has_clock` and `zone` for each cell."""
         if (quick := _year_first(cells)) is not None:
             return quick
-        parts = take_apart(cells.unique(maintain_order=True).drop_nulls())
+        parts = take_apart(cells.unique(maintain_order=True).drop_nulls(), from_1904=self.from_1904)
         parts = self._with_year(parts)
         date = pl.coalesce(
             date_by("ymd", pl.col("a").str.len_chars() == 4),

@@ -19,6 +19,7 @@ from limnos.messages import Place
 from limnos.output import SIMULATED_MARK
 from limnos.reading.formats._grids import HEAD_ROWS, MAX_COLUMNS, Grid, NoTable, most_cells
 from limnos.reading.formats._markup import html_rows
+from limnos.reading.formats._zrxp import is_zrxp, zrxp_rows
 from limnos.reading.vocabulary import role_of
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "euc_kr", "gb2312"]
@@ -49,7 +50,7 @@ def from_text(data: bytes, name: str, encoding: str | None) -> Grid:
     spare = _part_of_a_character(data, encoding)
     data, broken = _closed(_utf8(data[: len(data) - spare], name, encoding), bool(spare))
     unfinished = not data.endswith((b"\n", b"\r", b">"))  # The last ends HTML.
-    data = _with_separators(data)
+    data = _with_separators(data, name)
     reach = 32 * _HEAD_BYTES
     end = data.find(b"\n", _HEAD_BYTES, reach)
     grid = _grid(data, data[: reach if end < 0 else end].decode(errors="ignore"), name)
@@ -127,13 +128,15 @@ def _widths(data: bytes, separator: str, height: int, of_head: list[int]) -> pl.
     return pl.concat([counted.clear(height - len(counted)), counted])
 
 
-def _with_separators(data: bytes) -> bytes:
-    """The text with plain line ends, and with tabs in place of HTML or of aligning spaces."""
+def _with_separators(data: bytes, name: str) -> bytes:
+    """The text with plain line ends, and with tabs in place of HTML, ZRXP or aligning spaces."""
     start = data[:_HEAD_BYTES]
     if re.search(rb"\r(?!\n|\Z)", start):
         data = re.sub(rb"\r+\n|\r", b"\n", data)
     if re.match(rb"(?is)\s*(<.*)?<table", start):
         return _as_tabbed(html_rows(data.decode()))
+    if is_zrxp(data):
+        return _as_tabbed(zrxp_rows(data.decode(), name))
     # A spreadsheet that did not split the lines saves each as one quoted cell.
     if re.match(rb'"[^"\n]+,""([^"\n]|"")+"\r?\n', start):
         lines = [",".join(row) for row in _rows(data.decode(), ",")]

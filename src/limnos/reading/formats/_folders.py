@@ -8,7 +8,10 @@ from pathlib import Path, PurePath
 
 from limnos.reading._passed import Why
 
-SUFFIXES = ".csv .tsv .tab .txt .dat .rdb .xlsx .xlsm .xls .ods .parquet .htm .gz .zip"
+SUFFIXES = (
+    ".csv .tsv .tab .txt .dat .par .rdb .zrx .zrxp .rxp .xlsx .xlsm .xls .ods .parquet .htm"
+    " .gz .zip"
+)
 _HIDDEN = (".", "~$", "__MACOSX")
 
 

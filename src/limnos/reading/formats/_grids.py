@@ -47,6 +47,8 @@ class Grid:
     """Whether that line also stops inside a quotation or a character."""
     is_frame: bool = False
     simulated: bool = False
+    from_1904: bool = False
+    """Whether its workbook counts days from 1904, as old Macs did."""
     turned: bool = False
     """Whether the grid's rows are the file's columns."""
 

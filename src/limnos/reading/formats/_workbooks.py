@@ -1,6 +1,7 @@
 """From a workbook to grids, one for each sheet."""
 
 import io
+import re
 import zipfile
 from itertools import compress, count
 
@@ -10,7 +11,7 @@ from limnos.errors import LimnosError
 from limnos.indicators import key
 from limnos.messages import Place
 from limnos.output import SIMULATED_MARK
-from limnos.reading.formats._archives import DAMAGE
+from limnos.reading.formats._archives import DAMAGE, read_part
 from limnos.reading.formats._extents import check_workbook
 from limnos.reading.formats._grids import (
     MAX_COLUMNS,
@@ -23,6 +24,12 @@ from limnos.reading.formats._grids import (
 )
 
 _MIDNIGHT = " 00:00:00"
+_FROM_1904 = {
+    "xl/workbook.xml": rb"date1904=.(1|true)",
+    "content.xml": rb"null-date [^>]*date-value=.1904",
+}
+_XLS_FROM_1904 = b"\x22\x00\x02\x00\x01\x00\x0e\x00\x02\x00"
+"""The record Date1904 when it is set, and the start of the one that must follow it."""
 
 
 def from_workbook(data: bytes, name: str) -> list[Grid]:
@@ -31,6 +38,7 @@ def from_workbook(data: bytes, name: str) -> list[Grid]:
     try:
         if data.startswith(b"PK"):
             check_workbook(zipfile.ZipFile(io.BytesIO(data)), name)
+        from_1904 = _counts_from_1904(data)
         book = fastexcel.read_excel(data)
         sheets = {}
         for title in book.sheet_names:
@@ -50,8 +58,17 @@ def from_workbook(data: bytes, name: str) -> list[Grid]:
         place = f"{name} [{title}]" if len(filled) > 1 else name
         head = head_of(cells)
         simulated = key(SIMULATED_MARK) in key("".join(head[0]))
-        grids.append(Grid(place, cells, head, sheet=title * (len(filled) > 1), simulated=simulated))
+        own = title * (len(filled) > 1)
+        grids.append(Grid(place, cells, head, sheet=own, simulated=simulated, from_1904=from_1904))
     return grids
+
+
+def _counts_from_1904(data: bytes) -> bool:
+    if not data.startswith(b"PK"):
+        return _XLS_FROM_1904 in data
+    book = zipfile.ZipFile(io.BytesIO(data))
+    parts = (part for part in book.filelist if part.filename in _FROM_1904)
+    return any(re.search(_FROM_1904[part.filename], read_part(book, part)) for part in parts)
 
 
 def _plain(sheet: pl.DataFrame) -> pl.DataFrame:

@@ -21,7 +21,7 @@ CLOCK = (
     rf"\s*(?<late>{HALF_DAY})?\s*(?<zone>.*)$"
 )
 # A workbook keeps a time of day as a moment of its day zero.
-DAY_ZERO = r"(?:1899-12-3\d|1900-01-0\d) "
+DAY_ZERO = r"(?:1899-12-3\d|190[04]-01-0\d) "
 
 _DATE = re.compile(
     r"(?<![\w.-])\d{1,4} ?([-/.]) ?\d{1,2} ?\1 ?(\d{4}|\d\d?)(?![\d-])|\d ?[년年월月] ?\d"
