@@ -90,7 +90,7 @@ def unwrapped(text: str) -> str:
     text = _WRAPPING["citation"].sub(lambda m: m[0] * wraps(m[0], "changes"), text)
     for kind in ("method", "sensor"):
         text = _WRAPPING[kind].sub(" ", text)
-    text = re.sub(r"[(\[][\W_]*[)\]]", " ", text)
+    text = re.sub(r"[(\[](?:[^\w%‰]|_)*[)\]]", " ", text)  # A share's sign is its unit.
     return " ".join(text.split()).strip(" _,.:;*-")
 
 

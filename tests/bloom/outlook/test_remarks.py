@@ -117,3 +117,18 @@ def test_adding_harmless_text_never_clears_a_doubt(lake_model, doubted):
         rows.append(f'Bay {number},2022-01-31,13,"{text}"')
     result = week(lake_model, lab(*rows, more=",remarks", weeks=[]))
     assert [advice.code for advice in result.advice.values()] == ["check"] * 20
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("Warning, no boats", "check"),
+        ("Danger", "check"),
+        ("경계 (냄새 없음)", "check"),
+        ("Warning level lifted", "none"),
+        ("below Caution", "none"),
+        ("관심 단계 미만", "none"),
+    ],
+)
+def test_a_stated_alert_stands_unless_it_is_itself_denied(lake_model, text, code):
+    assert said(remarked(lake_model, text, "Alert level", "Normal"))[0] == code

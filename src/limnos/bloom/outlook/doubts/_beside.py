@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from limnos.bloom.outlook.doubts._alarm_words import folded, is_denied
 from limnos.bloom.outlook.doubts._evidence import (
     CELL,
     DATE,
@@ -97,7 +98,7 @@ def declared(evidence: Evidence) -> Iterator[pl.DataFrame]:
             for name in (level, *SIGNS["levels"].get(level, ()))
         }
         cells = pl.concat(said)
-        stated = {text: _level_in(fold(text), names) for text in cells["text"].unique()}
+        stated = {text: _level_in(folded(text), names) for text in cells["text"].unique()}
         # An authority may lift an alert one sample later than the rule would.
         lately = pl.col("level").tail(scheme.samples_in_a_row + 1).max()
         levels = evidence.samples.group_by("site").agg(lately)
@@ -108,12 +109,14 @@ def declared(evidence: Evidence) -> Iterator[pl.DataFrame]:
 
 
 def _level_in(text: str, names: dict[str, int]) -> int:
-    if re.search(SIGNS["words"]["lifted"], text):
-        return 0
     named = (
-        n for name, n in names.items() if re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", text)
+        number
+        for name, number in names.items()
+        for word in re.finditer(rf"(?<![a-z]){re.escape(name)}(?![a-z])", text)
+        if not is_denied(text, *word.span())
+        and not re.search(SIGNS["words"]["below"], text[: word.start()])
     )
-    return max(named, default=0)
+    return 0 if re.search(SIGNS["words"]["lowest"], text) else max(named, default=0)
 
 
 def blanks(evidence: Evidence) -> Iterator[pl.DataFrame]:

@@ -69,11 +69,17 @@ def remarks_by_site(evidence: Evidence) -> dict[str, tuple[Message, ...]]:
 
 def _remarks(evidence: Evidence) -> Iterator[_Remark]:
     counted = {sheet.name for sheet in evidence.sheets}
+    names = [
+        fold(name)
+        for level in evidence.model.scheme.levels[1:]
+        for name in (level, *SIGNS["levels"].get(level, ()))
+    ]
     for site, day, file, row, column, text, is_stock in _current(evidence).iter_rows():
         heading = fold(column or "")
+        # A level of the scheme's, in a column of alerts, is weighed against the results instead.
+        is_weighed = _PATTERNS["alert"].search(heading) and any(n in fold(text) for n in names)
         # Beside no count a warning may be a logger's, and under a table it may be a legend.
-        # A column of alert levels is weighed against the results instead.
-        levels = bool(column) and file in counted and not _PATTERNS["alert"].search(heading)
+        levels = bool(column) and file in counted and not is_weighed
         is_alarm = is_alarming(text, levels=levels) or bool(
             _PATTERNS["scum"].search(heading) and says_yes(text)
         )

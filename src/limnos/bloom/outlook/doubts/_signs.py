@@ -1,5 +1,6 @@
 """Signs of a bloom in what the model does not forecast: toxins, pigment sensors and scums."""
 
+import re
 from collections.abc import Iterator
 from datetime import timedelta
 
@@ -18,7 +19,7 @@ from limnos.bloom.outlook.doubts._evidence import (
     candidates,
 )
 from limnos.bloom.outlook.doubts._lost import HARMLESS, KNOWN_VALUE
-from limnos.indicators import INDICATORS
+from limnos.indicators import INDICATORS, standard
 from limnos.observations import SURFACE_LAYER
 from limnos.reading import Reason, reason_in
 
@@ -30,22 +31,33 @@ UNTESTED_FOR = timedelta(days=35)  # that a toxin at an alert level stands with 
 
 def toxins(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """Each toxin result that is, or may be, above its health level."""
-    names = evidence.reading.columns["indicator"].unique()
-    unknown = names.filter(
-        ~names.is_in(list(INDICATORS)) & ~names.str.contains(SIGNS["names"]["limit"])
-    )
-    levels = SIGNS["health_levels"]
-    # A name that is like two toxins goes by the lower level.
-    toxin_of = {
-        name: toxin
-        for toxin in sorted(levels, key=levels.get, reverse=True)
-        if toxin != evidence.model.target
-        for name in (toxin, *unknown.filter(unknown.str.contains(SIGNS["akin"].get(toxin, toxin))))
-        if name in names and name != evidence.model.target
-    }
+    levels, scales, toxin_of = SIGNS["health_levels"], {}, {}
+    for name, unit in evidence.reading.columns.select("indicator", "unit").unique().iter_rows():
+        akin = [t for t in levels if re.search(SIGNS["akin"].get(t, t), name)]
+        if name in INDICATORS:
+            akin = [name] if name in levels else []
+        # A name that is like two toxins goes by the lower level.
+        toxin = min(set(akin) - {evidence.model.target}, key=levels.get, default=None)
+        if toxin and name != evidence.model.target and (scale := _scale(name, unit, toxin)):
+            toxin_of[name], scales[name] = toxin, scale
     if toxin_of:
-        cells = evidence.in_order(INDICATOR.is_in(list(toxin_of)))
-        yield _above(cells.with_columns(toxin=INDICATOR.replace(toxin_of)), evidence)
+        cells = evidence.in_order(INDICATOR.is_in(list(toxin_of))).with_columns(
+            toxin=INDICATOR.replace(toxin_of),
+            scale=INDICATOR.replace_strict(scales, return_dtype=pl.Float64),
+        )
+        yield _above(cells, evidence)
+
+
+def _scale(name: str, unit: str, toxin: str) -> float | None:
+    """What turns a column into the toxin's own unit. None if it holds no concentration."""
+    limit, of_test, no_amount = (
+        re.search(SIGNS["names"][kind], name) for kind in ("limit", "of_test", "no_amount")
+    )
+    if limit or of_test:
+        return None
+    if conversion := standard().units.conversion(unit, INDICATORS[toxin].unit):
+        return conversion[0]
+    return None if no_amount or "%" in unit else 1
 
 
 def _above(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
@@ -62,6 +74,7 @@ def _above(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     slips = redated(cells, evidence).with_columns(likely="meant")
     cells = pl.concat([cells.filter(LIKELY <= evidence.today), slips], how="diagonal")
     level = pl.col("toxin").replace_strict(SIGNS["health_levels"], return_dtype=pl.Float64)
+    level /= pl.col("scale")
     high = (level < VALUE).fill_null(False)
     unknown = KNOWN_VALUE.is_null() | (pl.col("limit") > level)
     on_top = (pl.col("depth") < pl.col("depth").min().over(SERIES) + SURFACE_LAYER).fill_null(True)
@@ -72,7 +85,7 @@ def _above(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     # Only a few are listed, so totals come before their congeners, and the highest first.
     order = [INDICATOR != pl.col("toxin"), VALUE * -1, INDICATOR]
     standing = standing.sort(order, nulls_last=True, maintain_order=True)
-    scheme, values = evidence.model.scheme, standing["value"].fill_null(0)
+    scheme, values = evidence.model.scheme, standing["value"].fill_null(0) * standing["scale"]
     alerting = pl.any_horizontal(
         False,
         *(

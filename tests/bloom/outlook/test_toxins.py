@@ -1,0 +1,44 @@
+"""Which columns hold a toxin's concentration."""
+
+import pytest
+
+from tests.bloom.outlook.test_doubts import CALM, lab, week
+
+
+def test_a_figure_about_the_test_is_no_concentration(lake_model):
+    headings = [
+        "Microcystin recovery (%)",
+        "Microcystin (%)",
+        "Microcystin-LR CV",
+        "MC-RR RSD",
+        "Saxitoxin spike (ug/L)",
+        "Microcystin SD (ug/L)",
+        "Microcystin dilution",
+        "마이크로시스틴 회수율",
+        "微囊藻毒素回收率",
+        "Atrazine ELISA (ug/L)",
+    ]
+    cells = ",94.5" * len(headings)
+    text = lab(CALM + cells, more=f",{','.join(headings)}", usual=cells)
+    assert week(lake_model, text).advice["Dam"].code == "none"
+
+
+def test_a_row_in_percent_is_no_concentration(lake_model):
+    rows = "site,date,parameter,value,unit\nDam,2022-01-31,Microcystin,0.2,ug/L\n"
+    result = week(lake_model, lab(CALM), rows + "Dam,2022-01-31,Microcystin,94,%\n")
+    assert result.advice["Dam"].code == "none"
+
+
+@pytest.mark.parametrize(
+    ("heading", "value", "code"),
+    [
+        ("ADDA kit (ppb)", 2.5, "check"),
+        ("Nodularin-R (ng/L)", 900, "none"),
+        ("Nodularin-R (ng/L)", 1100, "check"),
+        ("Nodularin (mg/L)", 0.002, "check"),
+        ("Cyanotoxin corrected for recovery (ug/L)", 2.5, "check"),
+    ],
+)
+def test_a_toxin_under_another_name_is_judged_in_its_own_unit(lake_model, heading, value, code):
+    text = lab(f"{CALM},{value}", more=f",{heading}", usual=",0")
+    assert week(lake_model, text).advice["Dam"].code == code
