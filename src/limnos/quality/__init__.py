@@ -18,7 +18,16 @@ from limnos.quality._clock import (
     ratio,
     usual,
 )
-from limnos.quality._faults import Fault, failures, jumps, resolution, stuck
+from limnos.quality._faults import (
+    STUCK_READINGS,
+    Fault,
+    failures,
+    jumps,
+    logger_stuck,
+    may_repeat,
+    resolution,
+    stuck,
+)
 from limnos.quality._runs import unchanged
 from limnos.quality._screening import screen
 
@@ -27,6 +36,7 @@ __all__ = [
     "HOUR",
     "LONGEST_STEP",
     "MINUTE",
+    "STUCK_READINGS",
     "Clock",
     "Fault",
     "Flags",
@@ -36,6 +46,8 @@ __all__ = [
     "failures",
     "jumps",
     "latest",
+    "logger_stuck",
+    "may_repeat",
     "mean_between",
     "median_of_five",
     "median_of_three",

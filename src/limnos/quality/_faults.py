@@ -1,9 +1,11 @@
 """What is wrong with one probe's readings, judged by that probe's own past."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
 
+from limnos.indicators import INDICATORS, packaged
 from limnos.quality._clock import (
     DAY,
     HOUR,
@@ -28,6 +30,7 @@ DEAD_STEPS, DEAD_FROM = 1.5, 0.7
 """A probe has died if it fell to zero by so many times a usual day's largest step, and from no less
 than this share of a low day's lowest reading."""
 DRY_FALL = 4
+_OFTEN_NIL = packaged(__package__, "often_nil.toml")
 
 
 class Fault(IntEnum):
@@ -126,20 +129,51 @@ def resolution(clock: Clock, values: Values) -> Values:
     return np.nan_to_num(usual(clock.daily(np.fmin, _steps(values)), 0.5))[0, ...]
 
 
-def stuck(clock: Clock, changed: Flags) -> Flags:
+def stuck(clock: Clock, changed: Flags, *, unlearnt: int = STUCK_UNLEARNT) -> Flags:
     """Whether each reading ends a far longer run of one value than is usual.
 
     Parameters
     ----------
     clock : the times of a probe, or of a whole logger.
     changed : which readings differ from the one before.
+    unlearnt : the seconds that a run may last while there is no past to tell what is usual.
     """
     began = latest(changed).clip(0)
     count, lasted = np.arange(1, len(began) + 1) - began, clock.times - clock.times[began]
     longest = usual(clock.daily(np.maximum, lasted + clock.step), 0.5)[0]
-    borne = np.nan_to_num((STUCK_TIMES * longest).clip(*STUCK_BOUNDS), nan=STUCK_UNLEARNT)
+    borne = np.nan_to_num((STUCK_TIMES * longest).clip(*STUCK_BOUNDS), nan=unlearnt)
     # The run is judged by the days before it began, or it would come to excuse itself.
     return np.asarray((count >= STUCK_READINGS) & (lasted >= clock.each(borne)[began]))
+
+
+def logger_stuck(
+    clock: Clock, places: Sequence[Whole], probes: Sequence[tuple[Values, Flags]]
+) -> Flags:
+    """Whether all of a logger's probes are `stuck` together, which shows sooner than one alone.
+
+    Parameters
+    ----------
+    clock : the logger's times.
+    places : where each probe's readings are among those.
+    probes : each one's readings, and which of them `may_repeat`.
+    """
+    changed = np.zeros(len(clock.times), bool)
+    for place, (values, excused) in zip(places, probes, strict=True):
+        changed[place] |= (values != earlier(values)) | excused
+    return stuck(clock, changed)
+
+
+def may_repeat(indicator: str, values: Values, censored: Flags) -> Flags:
+    """Which readings a sound probe gives over and over: limits, and zero where water may hold none.
+
+    Parameters
+    ----------
+    indicator : what the probe measures.
+    values : its readings.
+    censored : which of them are a limit.
+    """
+    often_nil = _OFTEN_NIL.get(indicator, indicator not in INDICATORS)
+    return np.asarray(censored | (often_nil & (values == 0)))
 
 
 def _steps(values: Values) -> Values:

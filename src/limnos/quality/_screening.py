@@ -5,23 +5,26 @@ Impossible values never reach this far. Nothing is withheld here: a real spill i
 
 from datetime import timedelta
 
+import numpy as np
 import polars as pl
 
 from limnos.indicators import INDICATORS
-from limnos.quality._runs import unchanged
+from limnos.quality._clock import LONGEST_STEP, Clock, earlier
+from limnos.quality._faults import logger_stuck, may_repeat, stuck
 
 PASS, NOT_EVALUATED, SUSPECT, FAIL = 1, 2, 3, 4
 
-SENSOR_STEP = timedelta(hours=6)
-"""Readings further apart than this are samples, not a series."""
+SENSOR_STEP = timedelta(seconds=LONGEST_STEP)
 GAP = 3
-"""A step this many times the usual one is a gap, and no test looks across it."""
+"""A step this many times the usual one is a gap, and no spike is looked for across it."""
 SPIKE = {SUSPECT: 10, FAIL: 25}
 """A spike's height above both neighbours, in typical steps between readings."""
-FLAT = {SUSPECT: (5, timedelta(hours=12)), FAIL: (10, timedelta(hours=48))}
-"""The readings and the time, both at least, for which a value has not changed."""
 
-_SERIES = ["site", "indicator", "level", "layer"]
+_STATION = ["site", "level", "layer"]
+_SERIES = [*_STATION, "indicator"]
+_POINT = [*_SERIES, "instant"]
+# Rain comes in bursts and is mostly nil.
+_BURSTS = [name for name, entry in INDICATORS.items() if entry.daily == "sum"]
 
 
 def screen(observations: pl.DataFrame) -> pl.DataFrame:
@@ -36,16 +39,19 @@ def screen(observations: pl.DataFrame) -> pl.DataFrame:
     keyed = observations.with_columns(
         instant=pl.col("time") - offset, level=pl.col("depth").round()
     )
-    measured = keyed.filter(pl.col("has_clock") & (pl.col("censored") == ""))
+    timed = keyed.filter(pl.col("has_clock"), ~pl.col("indicator").is_in(_BURSTS))
     # Repeated times are one point of the series, so that they make neither a spike nor a run.
-    points = measured.group_by(*_SERIES, "instant").agg(pl.col("value").median())
-    flags = _flags(points.sort(*_SERIES, "instant"))
+    value, measured = pl.col("value"), pl.col("censored") == ""
+    points = timed.group_by(_POINT).agg(
+        value=pl.coalesce(value.filter(measured).median(), value.median(), 0),
+        censored=~measured.any(),
+    )
+    points = points.sort(_POINT)
+    for flags in (_spikes(points.filter(~pl.col("censored"))), _flat_lines(points)):
+        keyed = keyed.join(flags, on=_POINT, how="left", nulls_equal=True, maintain_order="left")
     tests = pl.col("spike", "flat_line")
     return (
-        keyed.join(
-            flags, on=[*_SERIES, "instant"], how="left", nulls_equal=True, maintain_order="left"
-        )
-        .with_columns(tests.fill_null(NOT_EVALUATED).cast(pl.UInt8))
+        keyed.with_columns(tests.fill_null(NOT_EVALUATED).cast(pl.UInt8))
         .with_columns(
             flag=pl.max_horizontal(tests.replace(NOT_EVALUATED, 0)).replace(0, NOT_EVALUATED)
         )
@@ -53,13 +59,12 @@ def screen(observations: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _flags(points: pl.DataFrame) -> pl.DataFrame:
+def _spikes(points: pl.DataFrame) -> pl.DataFrame:
     value, instant, step = pl.col("value"), pl.col("instant"), pl.col("step")
     points = points.with_columns(series=pl.struct(_SERIES).rle_id())
     points = points.with_columns(step=instant.diff().over("series"))
     joined = (step <= SENSOR_STEP) & (step <= step.median().over("series") * GAP)
-    points = points.with_columns(joined=joined.fill_null(False))
-    points = points.with_columns(rise=pl.when("joined").then(value.diff()))
+    points = points.with_columns(rise=pl.when(joined).then(value.diff()))
 
     rise, fall = pl.col("rise"), -pl.col("rise").shift(-1)
     height = pl.when(rise * fall > 0).then(pl.min_horizontal(rise.abs(), fall.abs())).otherwise(0)
@@ -68,24 +73,31 @@ def _flags(points: pl.DataFrame) -> pl.DataFrame:
         value.abs().median() / 100, rise.abs().filter(rise != 0).min().clip(upper_bound=0.1)
     )
     typical = pl.max_horizontal(rise.abs().median(), floor).over("series")
-    spike = pl.when(rise.is_not_null() & fall.is_not_null()).then(
-        _worst({flag: height > times * typical for flag, times in SPIKE.items()})
-    )
-
-    points = points.with_columns(run=(rise != 0).fill_null(True).cum_sum())
-    stuck = {
-        flag: unchanged(pl.col("run"), instant, least_count=count, least_duration=duration)
-        for flag, (count, duration) in FLAT.items()
-    }
-    flat = pl.when(pl.col("joined") | pl.col("joined").shift(-1)).then(_worst(stuck))
-    # Rain comes in bursts and is mostly nil.
-    steady = ~pl.col("indicator").is_in(
-        [name for name, i in INDICATORS.items() if i.daily == "sum"]
-    )
-    return points.select(
-        *_SERIES, "instant", spike=pl.when(steady).then(spike), flat_line=pl.when(steady).then(flat)
-    )
+    fails, suspect = (height > SPIKE[flag] * typical for flag in (FAIL, SUSPECT))
+    flag = pl.when(fails).then(FAIL).when(suspect).then(SUSPECT).otherwise(PASS)
+    return points.select(*_POINT, spike=pl.when(rise.is_not_null(), fall.is_not_null()).then(flag))
 
 
-def _worst(tests: dict[int, pl.Expr]) -> pl.Expr:
-    return pl.when(tests[FAIL]).then(FAIL).when(tests[SUSPECT]).then(SUSPECT).otherwise(PASS)
+def _flat_lines(points: pl.DataFrame) -> pl.DataFrame:
+    """A reading fails where the watch would call its probe, or its whole logger, stuck."""
+    is_series = (pl.col("instant").diff().min() <= SENSOR_STEP).over(_SERIES)
+    points = points.filter(is_series).with_row_index()
+    flags = np.zeros(points.height, np.uint8)
+    for station in points.partition_by(_STATION):
+        logger = Clock(np.unique(station["instant"].dt.epoch("s").to_numpy()))
+        found, places, probes = [], [], []
+        for (name,), series in station.partition_by("indicator", as_dict=True).items():
+            clock, values = (
+                Clock(series["instant"].dt.epoch("s").to_numpy()),
+                series["value"].to_numpy(),
+            )
+            excused = may_repeat(str(name), values, series["censored"].to_numpy())
+            alone = stuck(clock, values != earlier(values)) & ~excused
+            found.append((series["index"].to_numpy(), clock, alone))
+            places.append(logger.times.searchsorted(clock.times))
+            probes.append((values, excused))
+        hung = logger_stuck(logger, places, probes)
+        for (rows, clock, alone), place in zip(found, places, strict=True):
+            judged = np.where(alone | hung[place], FAIL, PASS)
+            flags[rows] = np.where(clock.step <= LONGEST_STEP, judged, NOT_EVALUATED)
+    return points.select(_POINT).with_columns(flat_line=flags)

@@ -22,9 +22,10 @@ from limnos.quality import (
     failures,
     jumps,
     latest,
+    logger_stuck,
+    may_repeat,
     past_sum,
     resolution,
-    stuck,
     usual,
 )
 from limnos.watching._baseline import Baseline
@@ -125,7 +126,7 @@ def examine(
     times = np.sort(np.concatenate([own.times for own in clocks.values()]), kind="stable")
     clock = clock_of(times[np.diff(times, prepend=times[0] - 1) > 0])
     indicators = [measures.get(name, name) for name in series]
-    found = _failures(clock, owns, list(series.values()), list(map(traits_of, indicators)))
+    found = _failures(clock, owns, list(series.values()), indicators)
     visited, after_visit = np.zeros((2, len(clock.times)), bool)
     for first, last in visits:
         during = slice(*clock.times.searchsorted([first, last + 1]))
@@ -157,16 +158,16 @@ def examine(
 
 
 def _failures(
-    clock: Clock, owns: Sequence[Clock], series: Sequence[Series], traits: Sequence[Traits]
+    clock: Clock, owns: Sequence[Clock], series: Sequence[Series], indicators: Sequence[str]
 ) -> list[Whole]:
     """The `Fault` of each probe's readings, with those that only the whole sonde shows."""
-    found, changed = [], np.zeros(len(clock.times), bool)
-    places = [_places(clock, own) for own in owns]
-    for own, (_, values, sign), known, (place, _) in zip(owns, series, traits, places, strict=True):
-        bounded = (sign != 0) | (known.often_nil & (values == 0))
+    places, traits = [_places(clock, own) for own in owns], list(map(traits_of, indicators))
+    found, probes = [], []
+    for own, (_, values, sign), name, known in zip(owns, series, indicators, traits, strict=True):
+        bounded = may_repeat(name, values, sign != 0)
         found.append(failures(own, values, bounded, rails=known.rails, dry=known.dry))
-        changed[place] |= (values != earlier(values)) | bounded
-    hung = stuck(clock, changed)
+        probes.append((values, bounded))
+    hung = logger_stuck(clock, [place for place, _ in places], probes)
     cells = [(f == Fault.DRY)[at] & (at >= 0) for f, (_, at) in zip(found, places, strict=True)]
     cells = [dry for dry, known in zip(cells, traits, strict=True) if known.dry]
     dry = in_air = np.all(cells, axis=0) if cells else np.zeros_like(hung)

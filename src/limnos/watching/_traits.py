@@ -33,7 +33,6 @@ class Traits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     like: str | None = None
     ratio: float | None = None
     rails: tuple[float, ...] = ()
-    often_nil: bool = False
     falls_to_nil: bool = False
     dry: float | None = None
     mixes: Literal["linear", "loosely"] = "linear"
@@ -58,4 +57,4 @@ _TRAITS |= msgspec.convert(_WRITTEN, dict[str, Traits])
 
 
 def traits_of(indicator: str) -> Traits:
-    return _TRAITS.get(indicator) or Traits(often_nil=indicator not in INDICATORS)
+    return _TRAITS.get(indicator) or Traits()

@@ -137,6 +137,12 @@ def test_a_probe_that_sticks_at_an_ordinary_value_is_noted(model):
     assert "source.naming.stuck" not in codes(named(36))  # for less than a day
 
 
+def test_with_a_past_to_go_by_a_probe_is_stuck_after_hours(model):
+    rows = hourly(waters(60, sites=1, seed=7))
+    turbidity = pl.when(pl.int_range(180) >= 172).then(5.5).otherwise("turbidity")
+    assert "source.naming.stuck" in codes(identify(model, rows.with_columns(turbidity=turbidity)))
+
+
 def test_blanks_are_noted_even_where_the_column_is_there(model):
     rows = typical("mud", "mud").with_columns(turbidity=-999, ph=pl.Series([7.5, None]))
     lacking = said(identify(model, rows), "source.naming.lacking").values["indicators"]

@@ -1,18 +1,17 @@
 """Probes that gave no value, gave only a limit, or seem stuck."""
 
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 import numpy as np
 import polars as pl
 
+from limnos import quality
 from limnos.learn import Floats
 from limnos.messages import Message
-from limnos.quality import unchanged
 from limnos.source._trained import SourceModel
 from limnos.source.data import Flags, Measurements
 
-STUCK_SAMPLES, STUCK_FOR = 12, timedelta(days=1)
 # A value that this share of the training samples have, such as a reporting limit, may well repeat.
 COMMON = 0.1
 
@@ -69,8 +68,7 @@ def stuck(model: SourceModel, measured: Measurements, ordered: pl.DataFrame) -> 
     runs = [
         at(site, Message("source.naming.run", indicator=name, value=value, start=start, end=end))
         for name, readings, usual in zip(model.indicators, results.T, trained.T, strict=True)
-        if _repeats_enough(readings[rows])
-        for site, value, start, end in _unchanging(ordered, readings[rows]).iter_rows()
+        for site, value, start, end in _stuck_runs(ordered, readings[rows])
         if np.mean(usual == value) < COMMON
     ]
     return [Message("source.naming.stuck", runs=runs)] if runs else []
@@ -80,25 +78,29 @@ def at(site: str | None, what: Message) -> Message:
     return Message("source.naming.at_site", what=what, site=site) if site else what
 
 
-def _repeats_enough(readings: Floats) -> bool:
-    """A quick test that spares most probes the search by site and time."""
+def _stuck_runs(
+    ordered: pl.DataFrame, readings: Floats
+) -> Iterator[tuple[str | None, float, datetime, datetime]]:
+    """The site, value, start and end of each run of one reading that the watch's rule finds."""
+    # A quick test spares most probes the search by site and time.
     changes = np.flatnonzero(np.diff(readings[~np.isnan(readings)], prepend=np.nan, append=np.nan))
-    return bool((np.diff(changes) >= STUCK_SAMPLES).any())
-
-
-def _unchanging(ordered: pl.DataFrame, readings: Floats) -> pl.DataFrame:
-    """The site, value, start and end of each long run of one reading."""
-    value, time, station, run = pl.col("value"), pl.col("time"), pl.col("station"), pl.col("run")
-    changed = (value.diff() != 0) | (station != station.shift())
-    long = unchanged(run, time, least_count=STUCK_SAMPLES, least_duration=STUCK_FOR)
-    return (
-        ordered.lazy()
-        .with_columns(value=pl.Series(readings, nan_to_null=True))
+    if not (np.diff(changes) >= quality.STUCK_READINGS).any():
+        return
+    run, time = pl.col("run"), pl.col("time")
+    series = (
+        ordered.with_columns(value=pl.Series(readings, nan_to_null=True))
         .drop_nulls("value")
-        .with_columns(run=changed.fill_null(True).cum_sum())
-        .filter(run.is_in(run.filter(long).implode()))
-        .group_by(run, maintain_order=True)
-        .agg(pl.first("site", "value"), start=time.min(), end=time.max())
-        .drop("run")
-        .collect()
+        .with_columns(run=pl.struct("station", "value").rle_id())
+        .unique(["run", "time"], keep="first", maintain_order=True)
+        .filter((pl.len().over(run) >= quality.STUCK_READINGS).any().over("station"))
     )
+    for own in series.partition_by("station"):
+        clock = quality.Clock(own["time"].dt.epoch("s").to_numpy())
+        # Samples to name often come a day at a time, with no past.
+        long = quality.stuck(clock, own["run"].is_first_distinct().to_numpy(), unlearnt=quality.DAY)
+        runs = own.filter(run.is_in(own["run"].filter(long).implode())).group_by(
+            run, maintain_order=True
+        )
+        yield from (
+            runs.agg(pl.first("site", "value"), start=time.min(), end=time.max()).drop("run").rows()
+        )

@@ -30,7 +30,8 @@ _LIST_SO_FAR = re.compile(
 _LIST_ENDS = re.compile(f"(?:, ?{_ITEM}){{0,4}}(?P<joined>{_OR}{_ITEM}){{0,4}}{_END}")
 # A Chinese list has its negation in front, and none after it.
 _AFTERWARDS = re.compile(
-    f"(?:(?!、){_OR}{_ITEM}){{0,4}}(?: ?{_any('linking')}){{0,4}} ?(?:[:=?-] ?)?{_any('after')}{_END}"
+    f"(?:(?!、){_OR}{_ITEM}){{0,4}}(?: ?{_any('linking')}){{0,4}}"
+    f" ?(?:[:=?-] ?)?{_any('after')}{_END}"
 )
 # In "odour: no scum: yes", the word heads an answer of its own.
 _REOPENED = re.compile(f" ?[:=?]|[^.;。]{{0,{REACH}}}?{_any('excepting')}")
