@@ -13,6 +13,7 @@ from limnos.reading._result import Reading
 from limnos.reading._samples import Samples, notes_on_samples, read_samples
 from limnos.reading.assemble import Ruling, Sheet
 from limnos.reading.cells import days_named
+from limnos.reading.doubts import Loss, loss_in
 from limnos.reading.formats import Upload
 from limnos.reading.layout import lasting
 from limnos.reading.vocabulary import is_housekeeping
@@ -20,6 +21,7 @@ from limnos.reading.vocabulary import is_housekeeping
 __all__ = [
     "Difference",
     "Inputs",
+    "Loss",
     "PassedOver",
     "ReadOptions",
     "Reading",
@@ -41,6 +43,7 @@ __all__ = [
     "in_words",
     "is_housekeeping",
     "lasting",
+    "loss_in",
     "notes_on_samples",
     "read",
     "read_incidents",

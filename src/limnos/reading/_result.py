@@ -14,6 +14,7 @@ from limnos.reading._brief import columns_in_brief, headed, in_words, left_out_i
 from limnos.reading._codes import MISSED_SHARES, Reason, reason_in
 from limnos.reading._passed import PassedOver
 from limnos.reading.assemble import Ruling, Sheet
+from limnos.reading.doubts import doubts_of
 from limnos.results import Result, Summary
 from limnos.sites import respellings
 
@@ -97,6 +98,11 @@ class Reading(Result):
             if names and isinstance(table, pl.DataFrame) and column in table.columns
         }
         return replace(self, **tables) if tables else self
+
+    @cached_property
+    def doubts(self) -> pl.DataFrame:
+        """All that was lost or may have been misread, each with its `kind`, which is a `Loss`."""
+        return doubts_of(self)
 
     @cached_property
     def transposed(self) -> frozenset[str]:

@@ -47,7 +47,8 @@ def watch(
 
     Parameters
     ----------
-    inputs : stations' readings, from every minute to every six hours, as for `read`.
+    inputs : stations' readings, from every minute to every six hours, as for `read`. A file that
+        cannot be read puts in doubt the stations that it may concern, and costs nothing else.
     sources : to name changes by. Samples of dischargers with a column `source`, of which one each
         will do, or a model from `source.train`.
     limits : a class of GB 3838-2002 such as "gb3838-iii" or "gb3838-iii-lake", a TOML file, or a
@@ -64,7 +65,7 @@ def watch(
         low, high = FALSE_ALARMS
         raise LimnosError("watch.error.false_alarms", given=false_alarms, low=low, high=high)
     moment = datetime.now().astimezone() if now is None else _moment(now, "now")
-    reading, ignored = without_housekeeping(read(inputs, **options))
+    reading, ignored = without_housekeeping(read(inputs, keep_going=True, **options))
     reading, resets = without_resets(reading)
     table = reading.observations.select(COLUMNS)
     if (blanks := withheld(reading)).height:

@@ -90,6 +90,7 @@ SLIPS = {
     ),
     "last year, alone": ("misdated", "45200", lab(), lab("Dam,2021-01-31,45200", weeks=[])),
     "day and month swapped": ("future", "45200", lab(), lab("Dam,2022-03-01,45200", weeks=[])),
+    "a form filled with zeros": ("unfilled", "0", lab("Dam,2022-01-31,0", "Dam,2022-02-07,0")),
     "not yet come": ("future", "13", lab("Dam,2062-01-31,13")),
     "misspelt site": ("new_site", "45200", lab("Dma,2022-01-31,45200")),
     "site left off a file": ("new_site", "45200", lab(), "date,cyanobacteria\n2022-01-31,45200\n"),
@@ -127,7 +128,7 @@ SLIPS = {
         "site,date,cyanobacteria (lakh/drop)\nDam,2022-01-31,4.5\n",
     ),
     "columns swapped": (
-        "slid",
+        "displaced",
         "45200",
         lab("Dam,2022-01-31,4,45200", more=",water_temperature", usual=",4"),
     ),
@@ -185,24 +186,24 @@ SLIPS = {
     ),
     "sonde": ("pigment", "9", lab(CALM), SONDE + "Dam,2022-02-01,3\nDam,2022-02-02,9\n"),
     "swapped with turbidity": (
-        "swapped",
+        "displaced",
         "4520",
         lab("Dam,2022-01-31,5.2,4520", more=",turbidity", usual=",5.1"),
     ),
     "swapped with conductivity": (
-        "swapped",
+        "displaced",
         "4520",
         lab("Dam,2022-01-31,290,4520", more=",conductivity", usual=",305"),
     ),
     "swapped with the turbidity before it": (
-        "swapped",
+        "displaced",
         "4520",
         "site,date,turbidity,cyanobacteria\n"
         + "".join(f"{row.rpartition(',')[0]},5.1,5\n" for row in WEEKS)
         + "Dam,2022-01-31,4520,5.2\n",
     ),
     "swapped with a conductivity further on": (
-        "swapped",
+        "displaced",
         "4520",
         lab("Dam,2022-01-31,290,7,4520", more=",ph,conductivity", usual=",7,305"),
     ),
@@ -307,6 +308,16 @@ HARMLESS = {
     "a calm bottom": [lab(f"{CALM},surface", "Dam,2022-01-31,300,bottom", **LAYER)],
     "a bottom alone, last month": [lab("Dam,2022-01-12,9,bottom", f"{CALM},surface", **LAYER)],
     "a rejected replicate": [lab(f"{CALM},", "Dam,2022-01-31,90,R", more=",flag", usual=",")],
+    "zeros to come, after a count": [lab(CALM, "Dam,2022-02-07,0", "Dam,2022-02-14,0")],
+    "a replay of a clear winter": [
+        lab(
+            "Dam,2022-01-31,0,7.1",
+            "Dam,2022-02-07,0,7.2",
+            "Dam,2022-02-14,0,7",
+            more=",ph",
+            usual=",7",
+        )
+    ],
     "a non-detect": [lab("Dam,2022-01-31,<100")],
     "decimals": [lab("Dam,2022-01-31,13.125").replace(",15", ",15.5")],
     "overlapping exports": [lab(), lab(CALM)],

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from limnos.bloom.outlook.doubts._evidence import DATE, Evidence, candidates
-from limnos.bloom.outlook.doubts._lost import HARMLESS, KNOWN_VALUE
+from limnos.bloom.outlook.doubts._evidence import DATE, IS_RESULT, KNOWN_VALUE, Evidence, candidates
 from limnos.observations import daily
-from limnos.reading import reason_in
 
 
 def uncounted(evidence: Evidence) -> Iterator[pl.DataFrame]:
@@ -19,7 +17,7 @@ def uncounted(evidence: Evidence) -> Iterator[pl.DataFrame]:
     fresh = evidence.latest.filter(pl.col("sampled") >= evidence.stale_before)["site"].implode()
     for name in scheme.other_quantities:
         wanted = pl.col("indicator") == name
-        cells = evidence.in_order(wanted).filter(~reason_in(*HARMLESS).fill_null(False))
+        cells = evidence.in_order(wanted).filter(IS_RESULT)
         if cells.is_empty():
             continue
         counted = daily(observations.filter(wanted, pl.col("time").is_not_null())).select(

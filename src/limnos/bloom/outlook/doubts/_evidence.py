@@ -1,24 +1,23 @@
 """What the finders look at, and the form in which they report."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import zip_longest
 
 import polars as pl
 
 from limnos.bloom._trained import BloomModel
 from limnos.bloom.data import stale_before, tolerance
-from limnos.indicators import INDICATORS, Indicator, packaged
-from limnos.reading import Reading, Reason, Sheet
+from limnos.indicators import INDICATORS, Indicator, fold, packaged
+from limnos.reading import Loss, Reading, Sheet, loss_in
 from limnos.sites import site_key
 
 SIGNS = packaged(__package__, "signs.toml")
 LATELY = timedelta(days=45)
 FEWEST_DAYS = 3  # that show what is usual for an indicator
-FITS = 1.25  # how far outside an indicator's recent range a value may still be its own
 
 CANDIDATES = pl.Schema(
     {
@@ -37,10 +36,15 @@ CANDIDATES = pl.Schema(
     }
 )
 NO_CANDIDATES = pl.DataFrame(schema=CANDIDATES)
+_TEXTS = pl.Schema({n: CANDIDATES[n] for n in ("site", "row", "date", "text", "file", "column")})
 CELL = ["file", "row", "column"]
 DATE, VALUE, REASON = pl.col("date"), pl.col("value"), pl.col("reason")
 INDICATOR, LIKELY, SAMPLED = pl.col("indicator"), pl.col("likely"), pl.col("sampled")
 LOWEST, HIGHEST = pl.col("lowest"), pl.col("highest")
+_DAY = pl.col("time").dt.date()
+# Of a cell: whether it was used or is a doubt of the reader's, and its value if that is known.
+IS_RESULT = REASON.is_null() | pl.col("is_lost")
+KNOWN_VALUE = pl.when(pl.col("most").is_not_null()).then(VALUE)
 
 
 @dataclass(frozen=True)
@@ -101,10 +105,13 @@ class Evidence:
         return used.join(self.latest, on="site").filter(DATE == pl.col("sampled"))
 
     @cached_property
-    def conflicts(self) -> pl.DataFrame:
-        """Those of the target."""
-        conflicts = self.reading.conflicts.filter(indicator=self.model.target)
-        return conflicts.cast({pl.Categorical: pl.String})
+    def doubts(self) -> pl.DataFrame:
+        """The reader's, with each one's `date` and the `likely` latest day that it is from."""
+        latest = pl.col("latest").dt.date()
+        guess = pl.when("at_end").then(latest + self.step).otherwise(latest).fill_null(self.today)
+        return self.reading.doubts.with_columns(
+            date=_DAY, likely=_DAY.fill_null(guess.clip(upper_bound=self.today)), limit=VALUE
+        )
 
     def misspelt(self, names: pl.Series) -> dict[str, str]:
         """Those that miss one of the model's sites by a slip. "Bay 2" is no slip for "Bay 1"."""
@@ -119,19 +126,12 @@ class Evidence:
 
     def in_order(self, wanted: pl.Expr) -> pl.DataFrame:
         """Every such cell, used or not, in the order written, with its `likely` date."""
-        cells = self._cells(wanted).sort("file", "column", "row")
-        if not cells["date"].has_nulls():
-            return cells.with_columns(likely=DATE)
-        undated = pl.when(DATE.is_null()).then(pl.lit(Reason.NO_DATE))
-        return cells.with_columns(
-            reason=pl.coalesce(REASON, undated), likely=pl.coalesce(DATE, self._likely_date())
-        )
+        return self._cells(wanted).sort("file", "column", "row")
 
     @cached_property
     def of_others(self) -> pl.DataFrame:
         """The recent cells of every other indicator, used or not."""
-        day = pl.col("time").dt.date()
-        recent = day.is_between(self.stale_before - LATELY, self.today)
+        recent = _DAY.is_between(self.stale_before - LATELY, self.today)
         return self._cells(recent & (pl.col("indicator") != self.model.target))
 
     @cached_property
@@ -152,47 +152,40 @@ class Evidence:
         day = cells.filter(sampled == DATE)
         return day.join(before, on=["site", "indicator"], how="left").collect()
 
-    @cached_property
-    def column_order(self) -> pl.DataFrame:
-        """Each `column` of the target's wide tables, with the `next` and the one `after` that."""
-        return pl.DataFrame(
-            [
-                (sheet.name, sheet.separator, *three)
-                for sheet in self.sheets
-                if sheet.kind == "wide"
-                for three in zip_longest(sheet.headings, sheet.headings[1:], sheet.headings[2:])
-            ],
-            dict.fromkeys(("file", "separator", "column", "next", "after"), pl.String),
-            orient="row",
-        )
-
-    def _likely_date(self) -> pl.Expr:
-        """The latest day for an undated row, going by the rows around it: an old typo stays old."""
-        guesses = []
-        for among in (["file", "column", "site"], ["file", "column"]):
-            before, after = DATE.forward_fill().over(among), DATE.backward_fill().over(among)
-            between = pl.when(before.is_not_null() & after.is_not_null())
-            guesses.append(
-                between.then(pl.max_horizontal(before, after)).otherwise(
-                    pl.coalesce(before, after) + self.step
-                )
-            )
-        return pl.coalesce(*guesses, self.today).clip(upper_bound=self.today)
+    def texts(self, sheets: Iterable[Sheet], headed: str = "") -> pl.DataFrame:
+        """This week's cells in those columns of text whose heading matches a pattern."""
+        found = [
+            sheet.rows.select("site", "row", date=_DAY, text=sheet.labels[heading])
+            .filter(DATE.is_between(self.stale_before, self.today))
+            .with_columns(file=pl.lit(sheet.name), column=pl.lit(heading))
+            .cast(_TEXTS)
+            for sheet in sheets
+            for heading in sheet.headings
+            if heading in sheet.labels and re.search(headed, fold(heading))
+        ]
+        cells = pl.concat([_TEXTS.to_frame(), *found]).drop_nulls("text")
+        return cells.with_columns(indicator=pl.lit(self.model.target))
 
     def _cells(self, wanted: pl.Expr) -> pl.DataFrame:
         """With a `reason` for each that is not used. A non-detect's `value` is 0."""
-        parts = [table.filter(wanted) for table in (self.reading.observations, self.reading.unused)]
-        cells = pl.concat(parts, how="diagonal").cast({pl.Categorical: pl.String})
-        return cells.with_columns(
-            date=pl.col("time").dt.date(),
-            limit=VALUE,
-            value=pl.when(censored="<").then(0).otherwise(VALUE),
+        lost = self.doubts.filter(loss_in(Loss.VALUE, Loss.SET_ASIDE, Loss.UNDATED), wanted)
+        used, unused = (
+            table.filter(wanted).cast({pl.Categorical: pl.String})
+            for table in (self.reading.observations, self.reading.unused)
         )
-
-
-def fits(value: pl.Expr) -> pl.Expr:
-    """Whether it is like the recent ones of an indicator in `Evidence.beside`."""
-    return value.is_between(LOWEST / FITS, HIGHEST * FITS)
+        idle = unused.join(lost, [*CELL, "indicator", "reason"], "anti", maintain_order="left")
+        sound = pl.col("fault").is_null() & (pl.col("censored") != ">")
+        rest = pl.concat([used.drop_nulls("time"), idle], how="diagonal").with_columns(
+            date=_DAY,
+            likely=_DAY.fill_null(self.today),
+            limit=VALUE,
+            most=pl.when(sound).then(VALUE.fill_null(0)),
+            is_lost=False,
+        )
+        lost = lost.with_columns(is_lost=True).select("kind", *rest.drop("fault").columns)
+        return pl.concat([rest, lost], how="diagonal").with_columns(
+            value=pl.when(censored="<").then(0).otherwise(VALUE)
+        )
 
 
 def candidates(
@@ -202,12 +195,13 @@ def candidates(
     if cells.is_empty():
         return NO_CANDIDATES
     number = pl.col("limit").round_sig_figs(6).cast(pl.String).str.strip_suffix(".0")
+    written = pl.col("censored") + number if "limit" in cells else None
     return (
         cells.lazy()
         .with_columns(
             kind=pl.lit(kind) if isinstance(kind, str) else kind,
             is_sample=False,
-            text=pl.coalesce("text", pl.col("censored") + number, pl.lit("")).str.head(60),
+            text=pl.coalesce("text", written, pl.lit("")).str.head(60),
             written_site="site",
             written_date=DATE,
         )

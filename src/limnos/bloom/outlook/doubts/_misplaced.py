@@ -9,6 +9,8 @@ from limnos.bloom.outlook.doubts._dates import FEW_DAYS, SERIES, redated
 from limnos.bloom.outlook.doubts._evidence import (
     CELL,
     DATE,
+    IS_RESULT,
+    KNOWN_VALUE,
     LIKELY,
     REASON,
     SAMPLED,
@@ -16,8 +18,7 @@ from limnos.bloom.outlook.doubts._evidence import (
     Evidence,
     candidates,
 )
-from limnos.bloom.outlook.doubts._lost import HARMLESS, KNOWN_VALUE
-from limnos.reading import reason_in
+from limnos.reading import Loss
 
 MOST_PAIRED = 20
 UNLIKE = 3  # times the lower of two results: more than replicates differ by
@@ -30,15 +31,25 @@ def misdated(evidence: Evidence) -> Iterator[pl.DataFrame]:
     yield candidates(
         redated(cells, evidence), pl.col("kind"), date=pl.col("meant"), is_sample=unreal
     )
-    if evidence.conflicts.height:
+    if (conflicts := evidence.doubts.filter(kind=Loss.CONFLICT)).height:
         # This week's result, under the date that was copied from an earlier week's file.
         short = cells.filter("due", (DATE.n_unique() <= FEW_DAYS).over(SERIES))
-        clashing = short.join(evidence.conflicts, on=CELL, how="semi")
-        yield candidates(
-            clashing.filter(evidence.stale_before - 2 * evidence.step <= DATE),
-            "misdated",
-            date=evidence.today,
-        )
+        clashing = short.join(conflicts, on=[*CELL, "indicator"], how="semi")
+        recent = clashing.filter(evidence.stale_before - 2 * evidence.step <= DATE)
+        yield candidates(recent, "misdated", date=evidence.today)
+
+
+def unfilled(evidence: Evidence) -> Iterator[pl.DataFrame]:
+    """A newest result of 0, where the days to come have 0 too, and nothing else.
+
+    In a replay of an earlier day, the later rows hold other numbers.
+    """
+    ahead = pl.col("time").dt.date() > evidence.today
+    if (zeros := evidence.current.filter(VALUE == 0, censored="")).height:
+        later = evidence.reading.observations.filter(ahead).cast({pl.Categorical: pl.String})
+        is_blank = ((VALUE == 0) & (pl.col("censored") == "")).all().over("site", "file")
+        forms = later.filter(is_blank, indicator=evidence.model.target)
+        yield candidates(zeros.join(forms, on=["site", "file"], how="semi"), "unfilled", value=None)
 
 
 def at_new_sites(evidence: Evidence) -> Iterator[pl.DataFrame]:
@@ -47,7 +58,7 @@ def at_new_sites(evidence: Evidence) -> Iterator[pl.DataFrame]:
     first = cells.filter(
         (LIKELY.min() >= evidence.stale_before).over("site"),
         LIKELY <= evidence.today,
-        ~reason_in(*HARMLESS).fill_null(False),
+        IS_RESULT,
     )
     if first.is_empty():
         return

@@ -7,15 +7,15 @@ import polars as pl
 from limnos.bloom.outlook.doubts._evidence import (
     DATE,
     INDICATOR,
+    IS_RESULT,
+    KNOWN_VALUE,
     REASON,
     SIGNS,
     VALUE,
     Evidence,
     candidates,
 )
-from limnos.bloom.outlook.doubts._lost import HARMLESS, KNOWN_VALUE
 from limnos.indicators import INDICATORS, standard
-from limnos.reading import Reason, reason_in
 
 LOWER = pl.col("layer").is_not_null()
 DAY = ["site", "date"]
@@ -67,9 +67,7 @@ def bounds(evidence: Evidence) -> Iterator[pl.DataFrame]:
 def parts(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """Genera that add up to more than their total, or that have none."""
     cells = evidence.in_order(INDICATOR.is_in(SIGNS["parts"].get(evidence.model.target, [])))
-    cells = cells.with_columns(date="likely").filter(
-        DATE >= evidence.stale_before, ~reason_in(*HARMLESS).fill_null(False)
-    )
+    cells = cells.with_columns(date="likely").filter(DATE >= evidence.stale_before, IS_RESULT)
     yield candidates(cells.filter(KNOWN_VALUE.is_null()), "part_unknown", value=None)
     cells = cells.filter(KNOWN_VALUE.is_not_null()).sort(
         "value", descending=True, maintain_order=True
@@ -86,7 +84,7 @@ def unknown_names(evidence: Evidence) -> Iterator[pl.DataFrame]:
     model, units = evidence.model, standard().units
     cells = evidence.of_others.filter(
         ~INDICATOR.is_in(list(INDICATORS)),
-        ~reason_in(*HARMLESS).fill_null(False),
+        IS_RESULT,
     )
     cells = cells.filter(~INDICATOR.str.contains(SIGNS["names"]["limit"]))
     if cells.is_empty():
@@ -125,14 +123,3 @@ def unknown_names(evidence: Evidence) -> Iterator[pl.DataFrame]:
         value=KNOWN_VALUE,
         is_sample=akin & new,
     )
-
-
-def slid(evidence: Evidence) -> Iterator[pl.DataFrame]:
-    """A count typed into the next column, where it is impossible. A failed logger writes 2ⁿ - 1."""
-    failed = [2**bits - less for bits in (15, 16, 31, 32) for less in (0, 1)]
-    cells = evidence.of_others.filter(
-        REASON == Reason.IMPOSSIBLE, VALUE % 1 == 0, ~VALUE.is_in(list(map(float, failed)))
-    )
-    counting = [sheet.name for sheet in evidence.sheets if sheet.kind != "long"]
-    if evidence.entry.counted:
-        yield candidates(cells.filter(pl.col("file").is_in(counting)), "slid")

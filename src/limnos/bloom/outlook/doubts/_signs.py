@@ -11,6 +11,8 @@ from limnos.bloom.outlook.doubts._dates import redated
 from limnos.bloom.outlook.doubts._evidence import (
     DATE,
     INDICATOR,
+    IS_RESULT,
+    KNOWN_VALUE,
     LIKELY,
     REASON,
     SIGNS,
@@ -18,10 +20,9 @@ from limnos.bloom.outlook.doubts._evidence import (
     Evidence,
     candidates,
 )
-from limnos.bloom.outlook.doubts._lost import HARMLESS, KNOWN_VALUE
 from limnos.indicators import INDICATORS, standard
 from limnos.observations import SURFACE_LAYER
-from limnos.reading import Reason, reason_in
+from limnos.reading import Reason
 
 SERIES = ["site", "indicator"]
 STEEP = 3  # times a sensor's level at the last count
@@ -68,9 +69,7 @@ def _above(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     """
     pending = LIKELY.filter((REASON == Reason.PENDING) & (LIKELY <= evidence.today))
     cells = cells.with_columns(awaited=pending.max().over(SERIES))
-    cells = cells.filter(
-        ~reason_in(*HARMLESS).fill_null(False) | (REASON == Reason.DUPLICATE)
-    ).with_columns(due=True)
+    cells = cells.filter(IS_RESULT | (REASON == Reason.DUPLICATE)).with_columns(due=True)
     slips = redated(cells, evidence).with_columns(likely="meant")
     cells = pl.concat([cells.filter(LIKELY <= evidence.today), slips], how="diagonal")
     level = pl.col("toxin").replace_strict(SIGNS["health_levels"], return_dtype=pl.Float64)

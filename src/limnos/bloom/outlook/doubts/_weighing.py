@@ -7,22 +7,22 @@ from limnos.bloom.outlook.doubts import (
     _criteria,
     _lost,
     _misplaced,
+    _neighbours,
     _remarks,
     _rivals,
     _signs,
-    _split,
     _stray,
     _taxa,
 )
 from limnos.bloom.outlook.doubts._evidence import CANDIDATES, CELL, DATE, SAMPLED, VALUE, Evidence
 
 FINDERS = (
-    _lost.left_out, _lost.misread, _lost.withdrawn, _lost.unread,
-    _lost.mislabelled, _misplaced.misdated, _misplaced.at_new_sites, _misplaced.at_other_sites,
+    _lost.results, _lost.files,
+    _misplaced.misdated, _misplaced.unfilled, _misplaced.at_new_sites, _misplaced.at_other_sites,
     _rivals.bounds, _rivals.outranked, _rivals.no_surface, _rivals.parts, _rivals.unknown_names,
-    _rivals.slid, _signs.toxins, _signs.pigments, _signs.scums, _remarks.alarms, _stray.results,
+    _signs.toxins, _signs.pigments, _signs.scums, _remarks.alarms, _stray.results,
     _taxa.uncounted, _taxa.volume, _criteria.uncounted,
-    _beside.contradicted, _split.split, _beside.declared, _beside.blanks,
+    _neighbours.displaced, _beside.pigmented, _beside.declared, _beside.blanks,
 )  # fmt: skip
 # A value over this share of the next threshold could draw a warning, if the one used is far lower.
 NEAR = 0.5

@@ -1,0 +1,48 @@
+"""All of a reading's doubts, in one table."""
+
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from limnos.reading._codes import Remark
+from limnos.reading.doubts._files import unread_files
+from limnos.reading.doubts._results import lost_rows, lost_values, placed, undated, withdrawn
+from limnos.reading.doubts._schema import Loss, as_doubts
+from limnos.reading.vocabulary import is_housekeeping
+
+if TYPE_CHECKING:
+    from limnos.reading._result import Reading
+
+
+def doubts_of(reading: "Reading") -> pl.DataFrame:
+    used, unused = reading.observations, reading.unused
+    values = lost_values(unused)
+    left_out = pl.concat([lost_rows(reading.left_out, values), values, undated(used)])
+    return pl.concat(
+        [
+            unread_files(reading.passed_over, used),
+            *odd_columns(reading.columns, used),
+            placed(left_out, used, unused),
+            as_doubts(reading.ambiguous, Loss.MISREAD, most="value"),
+            as_doubts(reading.conflicts, Loss.CONFLICT, text="rival"),
+            withdrawn(reading.conflicts, used, unused),
+        ]
+    )
+
+
+def odd_columns(columns: pl.DataFrame, results: pl.DataFrame) -> list[pl.DataFrame]:
+    """One that gave nothing concerns each site of its file, up to the file's last time there."""
+    odd = columns.filter(~pl.col("understood") | (pl.col("remark") == Remark.MAYBE_MEASURED))
+    named, unread = odd.filter(pl.col("indicator") != ""), odd.filter(indicator="")
+    own = [name for name in unread["column"] if is_housekeeping(name)]
+    unread = unread.filter(~pl.col("column").is_in(own))
+    if unread.height:
+        ends = results.lazy().filter(pl.col("file").is_in(unread["file"].to_list()))
+        ends = ends.group_by("file", "site").agg(latest=pl.max("time")).cast({"file": pl.String})
+        unread = unread.drop("indicator").join(
+            ends.sort("site").collect(), "file", "left", maintain_order="left_right"
+        )
+    return [
+        as_doubts(unread, Loss.COLUMN, reason="remark"),
+        as_doubts(named, Loss.NAME, reason="remark"),
+    ]
