@@ -23,6 +23,7 @@ SIMULATED_MARK = "Simulated data: nothing here was measured, and no score on it 
 
 # A spreadsheet runs a cell that starts with one of these; a leading apostrophe keeps it text.
 FORMULA_START = r"[=+\-@\t\r]"
+_NEGATIVE = r"^-[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?$"
 
 
 @contextmanager
@@ -89,5 +90,7 @@ def stream_csv(table: pl.DataFrame, stream: BinaryIO, *, include_bom: bool = Fal
 
 
 def _as_text(text: pl.Expr) -> pl.Expr:
+    guarded = text.str.replace(f"^({FORMULA_START})", "'$1")
+    # A negative number is no formula.
     # Null, not "", so that an empty cell is written without quotes.
-    return pl.when(text != "").then(text.str.replace(f"^({FORMULA_START})", "'$1"))
+    return pl.when(text.str.contains(_NEGATIVE)).then(text).when(text != "").then(guarded)

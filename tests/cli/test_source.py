@@ -27,6 +27,11 @@ def test_train_then_identify_with_events_and_reports(limnos_command, tmp_path, m
     assert (refused.status, refused.out) == (1, "")
     assert "untimed.csv: events need a column of dates or times" in refused.err
 
+    (tmp_path / "own.csv").write_text("Ref,conductivity,turbidity,Eh\n=A1,9000.0,05,-12.50\n")
+    lines = limnos_command("source", "identify", "m", "own.csv").out.splitlines()
+    assert lines[0].endswith(",file,row,Ref,conductivity,turbidity,Eh")
+    assert lines[1].endswith(",own.csv,2,'=A1,9000.0,05,-12.50")
+
 
 def test_files_that_head_their_classes_differently_are_both_learnt_from(limnos_command, tmp_path):
     known, model = waters(20), tmp_path / "m"

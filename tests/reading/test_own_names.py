@@ -44,7 +44,9 @@ def test_a_column_is_given_as_it_was_known(tmp_path, heading, name, unit):
     for given in (path, limnos.read(path)):
         samples = read_samples(given, known=known)
         assert (samples.units, samples.table[name].to_list()) == (known, [7.5])
-    assert read_samples(path, known=known).origins["id"].to_list() == ["x1"]
+    assert read_samples(path, known=known).joined_to(pl.DataFrame({"a": [1]}))["id"].to_list() == [
+        "x1"
+    ]
 
 
 def test_two_names_that_are_now_one_are_parted_again(tmp_path):

@@ -34,17 +34,31 @@ def test_identify_gives_the_command_lines_table_by_every_way_in(source, limnos_c
     paths = written(
         tmp_path, model=source.get("/download/model").content, **{"new.csv": csv(SAMPLES)}
     )
-    printed = limnos_command("source", "identify", *paths).out
+    printed = limnos_command("source", "identify", *paths, "--no-inputs").out
     expected = as_json(pl.read_csv(io.StringIO(printed)))
     assert len(expected) == 12
     rows = as_json(SAMPLES)
     for readings in (rows, {name: [row[name] for row in rows] for name in rows[0]}):
-        answer = source.client.post(f"{source.api}/identify", json={"readings": readings})
-        assert strict(answer)["rows"] == expected
-    assert source.client.post(f"{source.api}/identify.csv", content=csv(SAMPLES)).text == printed
+        asked = {"readings": readings, "with_inputs": False}
+        assert strict(source.client.post(f"{source.api}/identify", json=asked))["rows"] == expected
+    url = f"{source.api}/identify.csv"
+    assert source.client.post(f"{url}?with_inputs=false", content=csv(SAMPLES)).text == printed
     source.add({"new.csv": csv(SAMPLES)}, pile="samples")
-    traced = limnos_command("source", "identify", *paths, "--with-inputs").out
-    assert source.get("/download/table").content.decode("utf-8-sig") == traced
+    whole = limnos_command("source", "identify", *paths).out
+    assert source.get("/download/table").content.decode("utf-8-sig") == whole
+    assert source.client.post(url, content=csv(SAMPLES)).text == whole.replace(
+        "new.csv", "readings"
+    )
+
+
+def test_identify_gives_back_what_was_posted(source):
+    own = [{"Barcode": 10**20 + 1, "Comment": "<b>a</b>"}, {"Barcode": 2.5, "Comment": None}]
+    readings = [sample | more for sample, more in zip(as_json(SAMPLES[:2]), own, strict=True)]
+    rows = strict(source.client.post(f"{source.api}/identify", json={"readings": readings}))["rows"]
+    assert [(row["Barcode"], row["Comment"]) for row in rows] == [
+        ("100000000000000000001", "<b>a</b>"),
+        ("2.5", None),
+    ]
 
 
 def test_forecast_gives_the_command_lines_table_by_every_way_in(bloom, limnos_command, tmp_path):
@@ -86,7 +100,7 @@ def test_blanks_and_non_detects_give_valid_json(source):
 
 def test_a_number_beside_text_keeps_its_decimal_point(source):
     def named(*values):
-        asked = {"readings": {"conductivity": values}}
+        asked = {"readings": {"conductivity": values}, "with_inputs": False}
         return strict(source.client.post(f"{source.api}/identify", json=asked))["rows"][0]
 
     assert named(1.234, "n/a") == named(1.234, None) != named(1234, None)

@@ -69,7 +69,7 @@ def identify(
     normal: str | None = None,
     min_samples: int = 2,
     reasons: Annotated[bool, Parameter(negative="--no-reasons")] = True,
-    with_inputs: bool = False,
+    with_inputs: Annotated[bool, Parameter(negative="--no-inputs")] = True,
     report: Path | None = None,
     language: Language = "en",
     hints: Hints = NO_HINTS,
@@ -91,7 +91,7 @@ def identify(
     reasons
         Give a reason for each answer.
     with_inputs
-        Follow each answer with its sample's file, row, ids and readings.
+        Follow each answer with its sample's file, row and every input column, as written.
     report
         An HTML report to write.
     """

@@ -19,7 +19,9 @@ from limnos.reading.assemble import (
     IS_USABLE,
     Sheet,
     Table,
+    Written,
     beside,
+    by_sample,
     faulty_cells,
     load_rulings,
     name_of,
@@ -56,7 +58,11 @@ class Samples:
     """The `row` of `table` (from 0), `indicator`, `text` and `reason` of each withheld value.
     A mark of a missing value is here only if it may be the top of a scale, as 9999 may."""
     origins: pl.DataFrame
-    """The `file` and `row` of each sample, then any columns of ids or other text that it had."""
+    """The `file` and `row` of each sample."""
+    written: tuple[Written, ...]
+    """Each table's own cells, for `joined_to`."""
+    unwritten: tuple[str, ...]
+    """The indicators with no column of their own in those: a long table's, or a Reading's."""
     site_given: bool
     """False if the sites are only the names of files or frames."""
     passed_over: tuple[PassedOver, ...]
@@ -73,15 +79,18 @@ class Samples:
         return Place(*self.origins.select("file", "row").row(sample))
 
     def joined_to(self, answers: pl.DataFrame) -> pl.DataFrame:
-        """`answers`, which has a row for each sample, followed by its origin and its readings."""
+        """`answers`, which has a row for each sample, followed by its origin and its own cells."""
         readings = [
             self.censored[name] + values.cast(pl.String).fill_null("")
             if (self.censored[name] != "").any()
             else values
-            for name, values in self.table.select(self.indicators).to_dict().items()
+            for name, values in self.table.select(self.unwritten).to_dict().items()
         ]
-        for part in (self.origins, pl.DataFrame(readings)):
-            answers = answers.hstack(beside(part, answers.columns))
+        own = by_sample(self.written)
+        if "site" in own and "site" in answers and own["site"].equals(answers["site"]):
+            own = own.drop("site")
+        for part in (self.origins, own, pl.DataFrame(readings)):
+            answers = answers.hstack(beside(part, answers.columns).get_columns())
         return answers
 
 
@@ -112,8 +121,9 @@ def read_samples(
     if readings or rulings or is_known_otherwise(list(table_of), known or {}):
         reading = as_known(reading_of(readings, tables, (), rulings), known or {})
         found, notes = refilled(reading, labels), notes_on_samples(reading.messages)
-        if not readings:
-            found = [replace(s, tags=own.tags) for s, own in zip(found, table_of, strict=True)]
+        # The new tables come last, and still have all their cells.
+        for n, own in enumerate(table_of, start=len(found) - len(table_of)):
+            found[n] = replace(found[n], tags=own.tags)
         sheets = _wanted(found, labels, passed_over)
         notes += note_on(passed_over)
         return _of_sheets(
@@ -147,9 +157,10 @@ def _wanted(
 def _of_sheets(
     sheets: list[Sheet], passed_over: list[PassedOver], notes: list[Message], *, simulated: bool
 ) -> Samples:
-    values, signs, set_aside, origins, start = [], [], [], [], 0
+    values, signs, set_aside, origins, written, start = [], [], [], [], [], 0
     for sheet in sheets:
-        samples, marks, withheld, origin = samples_in(sheet)
+        samples, marks, withheld, origin, cells = samples_in(sheet)
+        written.append(cells)
         origins.append(origin)
         values.append(samples)
         signs.append(marks)
@@ -160,6 +171,12 @@ def _of_sheets(
     sited = any(sheet.site_given for sheet in sheets) or (
         len(sheets) > 1 and rows["site"].n_unique() > 1
     )
+    unwritten = {
+        name_of(measure)
+        for sheet in sheets
+        for measure in sheet.measures
+        if sheet.kind == "long" or not (sheet.tags and measure.name in sheet.tags.cells)
+    }
     given = {"site": sited, "time": rows["time"].count() > 0, "label": "label" in rows.columns}
     return Samples(
         files=tuple(dict.fromkeys(sheet.name for sheet in sheets)),
@@ -168,7 +185,9 @@ def _of_sheets(
         units=units,
         censored=pl.DataFrame(list(map(_as_signs, pl.concat(signs, how="diagonal")[list(units)]))),
         set_aside=pl.concat(set_aside).sort("row", maintain_order=True),
-        origins=pl.concat(origins, how="diagonal"),
+        origins=pl.concat(origins),
+        written=tuple(written),
+        unwritten=tuple(name for name in units if name in unwritten),
         site_given=any(sheet.site_given for sheet in sheets),
         passed_over=tuple(passed_over),
         messages=tuple(notes),

@@ -20,11 +20,12 @@ from limnos.reading.assemble._merging import merge
 from limnos.reading.assemble._notes import notes_on
 from limnos.reading.assemble._origins import all_parts, notes_on_parts, parts_to_tell
 from limnos.reading.assemble._rulings import Ruling, load_rulings, ruled
-from limnos.reading.assemble._sampling import IS_USABLE, beside, name_of, samples_in
+from limnos.reading.assemble._sampling import IS_USABLE, name_of, samples_in
 from limnos.reading.assemble._sheets import Sheet, lasting_sheet, sheet_of
 from limnos.reading.assemble._stray import stray_text
 from limnos.reading.assemble._table import Table
 from limnos.reading.assemble._tables import read_tables
+from limnos.reading.assemble._written import Written, beside, by_sample
 
 __all__ = [
     "DAY",
@@ -32,10 +33,12 @@ __all__ = [
     "Ruling",
     "Sheet",
     "Table",
+    "Written",
     "all_parts",
     "ambiguous_cells",
     "as_table",
     "beside",
+    "by_sample",
     "columns_of",
     "conflicts_among",
     "faulty_cells",

@@ -1,7 +1,7 @@
 """From a sheet's cells to one row for each sample."""
 
-from collections.abc import Collection, Sequence
-from itertools import accumulate, count
+from collections.abc import Sequence
+from itertools import accumulate
 
 import polars as pl
 
@@ -9,6 +9,7 @@ from limnos.indicators import slug
 from limnos.observations import without_noise
 from limnos.reading._codes import Reason, reason_in
 from limnos.reading.assemble._sheets import Sheet
+from limnos.reading.assemble._written import Written
 from limnos.reading.cells import IS_RESULT, Measure
 
 _REASON = pl.col("reason")
@@ -23,14 +24,17 @@ def name_of(measure: Measure) -> str:
     return f"{name}_value" if name in ("site", "time", "label") else name
 
 
-def samples_in(sheet: Sheet) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    """A sheet's samples, their censoring, what was withheld from them, and their origins."""
+def samples_in(
+    sheet: Sheet,
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, pl.DataFrame, Written]:
+    """A sheet's samples, their censoring, what was withheld, their origins and their own cells."""
     measures = sorted(
         filter(name_of, sheet.measures), key=lambda m: (m.meaning.loose, m.meaning.converted)
     )
     rows, cells = sheet.rows, [measure.cells for measure in measures]
+    owners = None
     if sheet.kind == "long":
-        rows, cells = _grouped(rows, cells)
+        rows, cells, owners = _grouped(rows, cells)
     values: dict[str, pl.Series] = {}
     signs: dict[str, pl.Series] = {}
     withheld = []
@@ -63,7 +67,8 @@ def samples_in(sheet: Sheet) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, 
         facts.with_columns(**values),
         pl.DataFrame(signs),
         pl.concat(withheld),
-        _origins(sheet, rows),
+        rows.select(file=pl.lit(sheet.name, pl.Categorical), row="row"),
+        _written(sheet, owners),
     )
 
 
@@ -74,31 +79,20 @@ def _one_a_row(cells: pl.DataFrame) -> pl.DataFrame:
     return cells.sort("value", descending=True, nulls_last=True).unique("row", keep="first")
 
 
-def _origins(sheet: Sheet, rows: pl.DataFrame) -> pl.DataFrame:
-    origins = sheet.rows.select(file=pl.lit(sheet.name, pl.Categorical), row="row")
-    if sheet.tags is not None:
-        origins = origins.hstack(beside(sheet.tags, origins.columns))
-    return (
-        origins.filter(pl.col("row").is_in(rows["row"].implode()))
-        if sheet.kind == "long"
-        else origins
-    )
-
-
-def beside(table: pl.DataFrame, taken: Collection[str]) -> pl.DataFrame:
-    """A user's `table`, with an underscore after each name that is `taken` by a column of ours."""
-    used, names = {*taken, *table.columns}, {}
-    for name in table.columns:
-        if name in taken:
-            names[name] = next(new for n in count(1) if (new := name + "_" * n) not in used)
-            used.add(names[name])
-    return table.rename(names)
+def _written(sheet: Sheet, owners: pl.DataFrame | None) -> Written:
+    """The cells of the rows that are in a sample. `owners` has each `row`'s sample, as `first`."""
+    cells, rows = sheet.tags or (pl.DataFrame(height=sheet.rows.height), sheet.rows["row"])
+    if owners is None and len(rows) == sheet.rows.height:
+        return Written(cells, rows)
+    owners = sheet.rows.select("row", first="row") if owners is None else owners
+    first = rows.to_frame().join(owners, on="row", how="left", maintain_order="left")["first"]
+    return Written(cells.filter(first.is_not_null()), first.drop_nulls())
 
 
 def _grouped(
     rows: pl.DataFrame, cells: Sequence[pl.DataFrame]
-) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
-    """A long table's samples, and its cells with the first `row` of the sample they are in."""
+) -> tuple[pl.DataFrame, list[pl.DataFrame], pl.DataFrame]:
+    """A long table's samples, its cells with the first `row` of their sample, and each row's."""
     keys = [name for name in rows.columns if name not in ("row", "reason")]
     # A second result for one indicator is a replicate, which is a sample of its own.
     turns = pl.concat(
@@ -113,4 +107,5 @@ def _grouped(
             part.with_columns(first.slice(end - part.height, part.height))
             for part, end in zip(cells, ends, strict=True)
         ],
+        turns.select("row", first=first).group_by("row").min(),
     )

@@ -6,8 +6,9 @@ from pathlib import PureWindowsPath
 import polars as pl
 
 from limnos.indicators import key
-from limnos.reading._codes import Reason, Remark, reason_in
+from limnos.reading._codes import Reason, reason_in
 from limnos.reading.assemble._table import Table
+from limnos.reading.assemble._written import Written, written_cells
 from limnos.reading.cells import Measure
 from limnos.reading.layout import MEASURE, Column, Layout
 from limnos.reading.vocabulary import of_each
@@ -42,8 +43,8 @@ class Sheet:
     """What set its cells apart, if it was text."""
     results: int = 0
     """How many results it gave. With fewer in its Reading, that has been cut."""
-    tags: pl.DataFrame | None = None
-    """For each of `rows`, the ids and other text that it is known by. A Reading has none."""
+    tags: Written | None = None
+    """Its cells as they were written. A Reading keeps only those of its `labels`."""
 
     def label(self, name: str) -> pl.Series | None:
         alike = (cells for heading, cells in self.labels.items() if key(heading) == key(name))
@@ -55,12 +56,7 @@ def sheet_of(table: Table) -> Sheet:
     wanted = _may_be_sample(table)
     measures = [replace(m, cells=_samples(m.cells, wanted)) for m in table.measures]
     sheet, layout = _outline(table, wanted), table.layout
-    tags = {
-        column.name: layout.cells(column).gather(sheet.rows["row"] - layout.body.first_row)
-        for column in layout.columns
-        if column.role == "sample" or column.remark in (Remark.IDENTIFIER, Remark.WORDS)
-    }
-    return replace(sheet, measures=measures, tags=pl.DataFrame(tags) if tags else None)
+    return replace(sheet, measures=measures, tags=written_cells(layout, sheet.rows["row"]))
 
 
 def lasting_sheet(table: Table, results: int) -> Sheet:
@@ -80,7 +76,9 @@ def lasting_sheet(table: Table, results: int) -> Sheet:
         site=of_each(sheet.rows["site"], _TEXT.cast(pl.Categorical))
     )
     measures = [replace(m, cells=pl.DataFrame()) for m in table.measures]
-    return replace(sheet, rows=rows, measures=measures, labels=labels, results=results)
+    kept = {name: labels[name] for name in sheet.headings if name in labels}
+    tags = Written(pl.DataFrame(kept), rows["row"]) if kept else None
+    return replace(sheet, rows=rows, measures=measures, labels=labels, results=results, tags=tags)
 
 
 def _outline(table: Table, wanted: pl.Expr | None) -> Sheet:

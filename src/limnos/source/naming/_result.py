@@ -56,7 +56,7 @@ class Identification(Result):
 
     @property
     def with_inputs(self) -> pl.DataFrame:
-        """`table`, followed by each sample's file, row, ids and readings."""
+        """`table`, followed by each sample's file, row and every input column, as written."""
         return self.inputs.joined_to(self.table)
 
     def summary(self, say: Voice = PYTHON) -> Summary:

@@ -21,7 +21,7 @@ from limnos.messages import API
 from limnos.reading import Upload
 from limnos.web.work import Posted
 
-Cell = Annotated[StrictInt, Field(gt=-(2**63), lt=2**63)] | StrictFloat | str | None
+Cell = StrictInt | StrictFloat | str | None
 
 MOST_CELLS = 10_000_000
 _FOR_THE_READER = {"date_order", "year", "decimal", "encoding"}
@@ -53,7 +53,8 @@ class Options(Shape, str_max_length=10_000):  # The limit also refuses text that
     def keywords(self) -> dict[str, Any]:
         """The arguments that were given, for the function that answers."""
         return self.model_dump(
-            exclude_none=True, exclude={"readings", "site", "scores", *_FOR_THE_READER}
+            exclude_none=True,
+            exclude={"readings", "site", "scores", "with_inputs", *_FOR_THE_READER},
         )
 
     def posted(self, table: pl.DataFrame | Upload) -> Posted:
@@ -67,6 +68,8 @@ class Options(Shape, str_max_length=10_000):  # The limit also refuses text that
 class IdentifyOptions(Options):
     reasons: bool = True
     """False leaves out the reason of each sample, which is faster."""
+    with_inputs: bool = True
+    """False leaves out each sample's file, row and own columns, which is faster."""
     normal: str | None = None
     """The class that raises no event. By default the project's."""
     min_samples: int | None = Field(None, ge=1, le=1_000_000)
@@ -171,6 +174,7 @@ def frame_of(readings: Readings) -> pl.DataFrame:
 
 def _column(cells: list[Cell]) -> pl.Series:
     kinds = set(map(type, cells))
-    if str in kinds:
+    # A barcode would lose digits as a float.
+    if str in kinds or (int in kinds and any(type(c) is int and abs(c) > 2**53 for c in cells)):
         return pl.Series([None if cell is None else str(cell) for cell in cells])
     return pl.Series(cells, dtype=pl.Int64 if kinds <= {int, type(None)} else pl.Float64)

@@ -85,7 +85,8 @@ def identify(context: InContext, project_id: str, asked: IdentifyRequest) -> Res
     result = context.work.identify(
         project, asked.posted(frame_of(asked.readings)), **asked.keywords()
     )
-    return as_json(result, finding=finding_of(result), rows=result.table, events=result.events)
+    rows = result.with_inputs if asked.with_inputs else result.table
+    return as_json(result, finding=finding_of(result), rows=rows, events=result.events)
 
 
 @router.post("/projects/{project_id}/forecast", response_model=Forecasted, tags=["bloom"])
@@ -118,7 +119,7 @@ def identify_file(
     result = context.work.identify(
         project, asked.posted(Upload("readings", file)), **asked.keywords()
     )
-    response = as_csv(result, result.table)
+    response = as_csv(result, result.with_inputs if asked.with_inputs else result.table)
     response.headers[FINDING_HEADER] = result.finding.code
     return response
 
