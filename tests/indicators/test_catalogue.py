@@ -2,6 +2,7 @@ import pytest
 
 from limnos.indicators import (
     INDICATORS,
+    guesses,
     indicator_name,
     possible_range,
     standard,
@@ -134,4 +135,6 @@ def test_a_word_that_changes_the_meaning_is_never_dropped(heading):
     ],
 )
 def test_a_match_is_suggested_where_unknown_words_hide_it(name, meant):
-    assert standard().names.nearest(name) == meant
+    assert [guess.meaning.indicator for guess in guesses(standard(), name, "")][:1] == [
+        meant
+    ] * bool(meant)

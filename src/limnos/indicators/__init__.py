@@ -2,6 +2,7 @@
 
 from limnos.indicators._catalogue import Catalogue, Doubt, Meaning, standard
 from limnos.indicators._entries import INDICATORS, Indicator
+from limnos.indicators._guessing import Guess, guesses, suits
 from limnos.indicators._lookup import indicator_name, possible_range, unit_of
 from limnos.indicators._parts import (
     FOUR_GENERA,
@@ -15,7 +16,17 @@ from limnos.indicators._parts import (
     toxin_of,
     unit_of_part,
 )
-from limnos.indicators._text import BRACKETS, WORDING, fold, key, packaged, rewrite, slug, words
+from limnos.indicators._text import (
+    BRACKETS,
+    WORDING,
+    fold,
+    key,
+    packaged,
+    rewrite,
+    slug,
+    split_case,
+    words,
+)
 from limnos.indicators._units import Units, split_basis, unit_key
 
 __all__ = [
@@ -29,11 +40,13 @@ __all__ = [
     "WORDING",
     "Catalogue",
     "Doubt",
+    "Guess",
     "Indicator",
     "Meaning",
     "Taxon",
     "Units",
     "fold",
+    "guesses",
     "indicator_name",
     "key",
     "packaged",
@@ -42,7 +55,9 @@ __all__ = [
     "slug",
     "speaks_of",
     "split_basis",
+    "split_case",
     "standard",
+    "suits",
     "taxon_of",
     "toxin_of",
     "unit_key",

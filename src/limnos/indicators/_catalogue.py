@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from limnos.indicators._entries import INDICATORS, Indicator
 from limnos.indicators._names import Names, misspelt, plain, unwrapped, wraps
 from limnos.indicators._parts import taxon_of, toxin_of
-from limnos.indicators._text import BRACKETS, WORDING, fold, key, rewrite, slug
+from limnos.indicators._text import BRACKETS, WORDING, fold, key, rewrite, slug, split_case
 from limnos.indicators._units import Units, split_basis, unit_key
 
 
@@ -23,6 +23,8 @@ class Doubt(StrEnum):
     OTHER_UNIT = auto()
     SECOND_CHOICE = auto()
     PART = auto()
+    HOUSEKEEPING = auto()
+    """It is about the instrument, and is no quality of the water."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Meaning:
     """Whether the name was found only among words for a method or an instrument."""
     probe_of: str = ""
     """The indicator that a further probe measures. Its name is its own, and its unit that one's."""
+    told: bool = field(default=False, compare=False)
+    """Whether the user or a producer's rule gave its name."""
     heading: tuple[str, str] = field(default=("", ""), compare=False)
     """The name that this is the meaning of, and the unit that stood beside it."""
 
@@ -77,7 +81,9 @@ class Catalogue:
         found = self._named(text, unit, usual_unit, outdoors)
         if isinstance(found, Meaning):
             return found
-        if (core := unwrapped(text)) != text:
+        for core in dict.fromkeys(map(unwrapped, (text, plain(split_case(heading))))):
+            if core == text:
+                continue
             inner = self._named(core, unit, usual_unit, outdoors)
             if not isinstance(inner, Meaning):
                 found = inner if inner == Doubt.UNKNOWN_BASIS else found
@@ -174,7 +180,7 @@ class Catalogue:
             unit = stated
         yield text, unit
         for name, ending in self.units.endings(text):
-            if not unit_key(unit) or unit_key(unit) == unit_key(ending):
+            if not unit_key(unit) or self.units.conversion(ending, unit) == (1, 0):
                 yield name, ending
         if brackets := BRACKETS.findall(text):
             yield from self._glossed(BRACKETS.sub(" ", text), " ".join(brackets), unit)

@@ -1,12 +1,11 @@
 """Finds the substance in a heading, among words for its fraction, its method and its instrument."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from itertools import accumulate, combinations
 
 from limnos.indicators._entries import Indicator
-from limnos.indicators._parts import TOXINS
 from limnos.indicators._text import WORDING, fold, rewrite, words
 
 _USGS_CODE = re.compile(r"(?:\d+_|p|x_)?(\d{5})(?:[_ ](\d{5}))?")
@@ -50,22 +49,36 @@ class Names:
                 return sorted(found, key=lambda candidate: candidate[1] != "outdoors")
         return []
 
-    def nearest(self, name: str) -> str:
-        """The indicator that a name misses by a slip of the hand, or by unknown words."""
-        alike = [k for k in self._entries if abs(len(k) - len(name)) <= 1 and k not in name]
-        for slip in get_close_matches(name, alike, 1, 0.9):
-            if wraps(slip, "changes") or not wraps(name, "changes"):
-                return slip
+    def resembling(self, name: str, *, with_unit: bool) -> list[str]:
+        """The indicators that a name misses by a slip of the hand, or by unknown words or letters.
+
+        A symbol or part of a word counts only `with_unit`, which the caller then holds against it.
+        """
         parts = words(name)
-        if wraps(name, "changes") or len(parts) > _MOST_WORDS:
-            return ""
-        runs = sorted(combinations(range(len(parts) + 1), 2), key=lambda run: run[0] - run[1])
-        for run in ("".join(parts[start:end]) for start, end in runs):
+        whole, changed = "_".join(parts), wraps(name, "changes")
+        alike = [k for k in self._entries if abs(len(k) - len(whole)) <= 1 and k not in whole]
+        slips = get_close_matches(whole, alike, 1, 0.9)
+        found = [slip for slip in slips if wraps(slip, "changes") or not changed]
+        if changed or len(parts) > _MOST_WORDS:
+            return found
+        for run in self._runs(parts, with_unit=with_unit):
             for indicator, kind in self._names.get(run, []):
-                inside = len(run) > 4 and kind in ("names", "loose") and run != "".join(parts)
-                if inside or (indicator in TOXINS and run == "".join(parts)):
-                    return indicator
-        return ""
+                if run == "".join(parts):
+                    counts = kind == "with_unit"
+                else:
+                    counts = with_unit or (kind in ("names", "loose") and len(run) > 4)
+                found += [indicator] * (counts and kind not in ("ions", "outdoors"))
+        return found
+
+    def _runs(self, parts: list[str], *, with_unit: bool) -> Iterator[str]:
+        """What may be a name among some words, the longest first. Short symbols do not join up."""
+        for start, end in sorted(combinations(range(len(parts) + 1), 2), key=lambda r: r[0] - r[1]):
+            if len(run := "".join(parts[start:end])) > (1 if end - start == 1 else 3):
+                yield run
+        for part in (part for part in parts if with_unit and len(part) > 3):
+            yield from (part[:n] for n in range(len(part) - 1, 3, -1))
+            longer = (name for name in self._entries if re.match(f"{re.escape(part)}[a-z]", name))
+            yield from (name.replace("_", "") for name in longer)
 
     def _can_lose(self, indicator: str, lost: set[str]) -> bool:
         entry = self._entries[indicator]

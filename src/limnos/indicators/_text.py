@@ -27,6 +27,16 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().replace("μ", "u").split())
 
 
+def split_case(text: str) -> str:
+    """Text with the words of its camelCase set apart.
+
+    Parameters
+    ----------
+    text : a heading, not yet folded.
+    """
+    return re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text)
+
+
 def words(text: str) -> list[str]:
     """A letter lost to a wrong encoding stays, or else "?g/L" would be grams."""
     return re.findall(r"[^\W_]+|[%‰]|[?\ufffd](?=\w)", fold(text))

@@ -10,6 +10,8 @@ from limnos.messages import Place, Voice
 from limnos.reading._codes import Reason, Remark, Share
 from limnos.reading.layout import IGNORED, MEASURE
 
+_MOST_ASKED = 20
+
 
 def in_words(column: Literal["reason", "remark", "share"], say: Voice) -> pl.Expr:
     """A column of codes, worded.
@@ -33,7 +35,7 @@ def headed(table: pl.DataFrame, say: Voice) -> pl.DataFrame:
     say : words it.
     """
     groups = {"layout": ["reading.layout"], "indicator": ["indicators"]}
-    groups["taken_for"] = ["reading.role", "indicators"]
+    groups["taken_for"] = groups["likeliest"] = ["reading.role", "indicators"]
     # In English these codes are words already, and are what a columns file takes.
     for column in groups.keys() & table.columns if say.language != "en" else ():
         codes = table[column].cast(pl.String)
@@ -43,8 +45,38 @@ def headed(table: pl.DataFrame, say: Voice) -> pl.DataFrame:
     return table.rename(lambda column: say.known("reading.heading", column))
 
 
+def columns_to_check(columns: pl.DataFrame, say: Voice) -> pl.DataFrame:
+    """The columns that are put to the user, first those that may change what the results mean."""
+    role, likeliest = pl.col("taken_for"), pl.col("likeliest")
+    asked = (
+        columns.filter(pl.col("examples") != "")
+        .unique("column", keep="first", maintain_order=True)
+        .sort(role == MEASURE, likeliest == "", maintain_order=True)
+        .sort((role == MEASURE) & (likeliest == ""), maintain_order=True)
+        .with_columns(in_words("remark", say))
+    )
+    unread = pl.when(role == IGNORED).then(pl.lit(MEASURE)).otherwise(role)
+    own = pl.when(role == MEASURE).then(pl.lit(say("reading.of_its_own"))).otherwise(unread)
+    shown = asked.head(_MOST_ASKED).select(
+        "column",
+        "written_unit",
+        "examples",
+        pl.when(role == MEASURE).then("indicator").otherwise(role).alias("taken_for"),
+        pl.when(likeliest == "").then(own).otherwise(likeliest).alias("likeliest"),
+        "remark",
+    )
+    if rest := asked["column"][_MOST_ASKED:].to_list():
+        more = pl.DataFrame({"column": [say("reading.more_columns", count=len(rest))]})
+        shown = pl.concat([shown, more], how="diagonal").fill_null("")
+    return shown
+
+
 def columns_in_brief(columns: pl.DataFrame, say: Voice) -> pl.DataFrame:
-    columns = columns.drop("file").unique(maintain_order=True).with_columns(in_words("remark", say))
+    columns = (
+        columns.drop("file", "likeliest", "examples")
+        .unique(maintain_order=True)
+        .with_columns(in_words("remark", say))
+    )
     ignored, role = pl.col("taken_for") == IGNORED, pl.col("taken_for")
     used = columns.filter(~ignored).select(
         "column",

@@ -58,14 +58,19 @@ class Share(StrEnum):
 
 
 class Remark(StrEnum):
-    """Why a column is ignored."""
+    """Why a column is ignored, or is put to the user."""
 
     EMPTY = auto()
     AS_TOLD = auto()
     NO_DATES = auto()
     SECOND_TIME = auto()
     SECOND_SITE = auto()
-    NOT_NEEDED = auto()
+    SECOND_DEPTH = auto()
+    ABOUT_RESULT = auto()
+    UNSURE = auto()
+    """It may change what the results mean, as a unit, a flag or a depth does."""
+    UNKNOWN_CODES = auto()
+    """It is read as flags, and some of them are not understood."""
     IDENTIFIER = auto()
     MAYBE_MEASURED = auto()
     WORDS = auto()

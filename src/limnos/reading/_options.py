@@ -40,6 +40,10 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     unit: str = ""
     site: str = ""
     blank: float | None = None
+    rejected: tuple[str | int, ...] = ()
+    """The flags that reject a result. The next two put it beyond a limit."""
+    below: tuple[str | int, ...] = ()
+    above: tuple[str | int, ...] = ()
 
 
 class OwnUnit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -10,7 +10,13 @@ import polars as pl
 from limnos.indicators import Doubt
 from limnos.messages import PYTHON, Message, Voice
 from limnos.observations import for_export
-from limnos.reading._brief import columns_in_brief, headed, in_words, left_out_in_brief
+from limnos.reading._brief import (
+    columns_in_brief,
+    columns_to_check,
+    headed,
+    in_words,
+    left_out_in_brief,
+)
 from limnos.reading._codes import MISSED_SHARES, Reason, reason_in
 from limnos.reading._passed import PassedOver
 from limnos.reading.assemble import Ruling, Sheet
@@ -43,7 +49,9 @@ class Reading(Result):
     """For each table: its file and layout, its rows, which are `used` or `left_out`, and whether
     its site was given or is only its name."""
     columns: pl.DataFrame
-    """For each column: what it was taken for, its units, and whether it was `understood`."""
+    """For each column: what it was taken for, its units, and whether it was `understood`.
+
+    One that is put to the user has `examples` of its cells, and may have a `likeliest` meaning."""
     left_out: pl.DataFrame
     """Each row or cell that gave no observation, and the `Reason`. A whole row has no column."""
     sheets: tuple[Sheet, ...]
@@ -202,6 +210,7 @@ class Reading(Result):
             "observations": say.value(self.observations.height, ","),
         }
         tables = {
+            "to_check": columns_to_check(self.columns, say),
             "columns": columns_in_brief(self.columns, say),
             "indicators": self.indicators.drop("first", "last"),
             "left_out": left_out_in_brief(self.left_out, self.transposed, say),

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import polars as pl
 
+from limnos.indicators import Doubt
 from limnos.messages import Message
-from limnos.reading import Reading, is_housekeeping
+from limnos.reading import Reading
 
 
 def second_probes(reading: Reading) -> dict[str, str]:
@@ -20,7 +21,7 @@ def without_housekeeping(reading: Reading) -> tuple[Reading, list[Message]]:
         measure.meaning.indicator: measure.name
         for sheet in reading.sheets
         for measure in sheet.measures
-        if measure.meaning.doubt and is_housekeeping(measure.meaning.heading[0] or measure.name)
+        if measure.meaning.doubt == Doubt.HOUSEKEEPING
     }
     if not own:
         return reading, []

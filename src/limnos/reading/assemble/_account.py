@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from limnos.indicators import Meaning
+from limnos.indicators import Doubt
 from limnos.observations import SCHEMA
 from limnos.reading._codes import Reason, Remark, Share
 from limnos.reading.assemble._merging import IS_OBSERVATION, Merged
@@ -14,7 +14,7 @@ from limnos.reading.assemble._shares import SHARE
 from limnos.reading.assemble._stacking import stacked
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import FAULT, Measure
-from limnos.reading.layout import IGNORED, MEASURE
+from limnos.reading.layout import IGNORED, MEASURE, Column, examples_of
 
 _LEFT_OUT = pl.Schema(
     {
@@ -43,6 +43,9 @@ class _Entry(NamedTuple):
     conversion: str = ""
     remark: str = ""
     understood: bool = True
+    likeliest: str = ""
+    examples: str = ""
+    """A few of its cells, if it is put to the user."""
 
 
 def columns_of(tables: Sequence[Table]) -> pl.DataFrame:
@@ -50,11 +53,11 @@ def columns_of(tables: Sequence[Table]) -> pl.DataFrame:
     entries = []
     for table in tables:
         entries += [
-            _Entry(table.name, column.name, column.role, remark=str(column.remark))
+            _role_entry(table, column)
             for column in table.layout.columns
             if column.role != MEASURE and (column.heading.names or column.remark != Remark.EMPTY)
         ]
-        entries += [_entry(table.name, measure.name, measure.meaning) for measure in table.measures]
+        entries += [_entry(table.name, measure) for measure in table.measures]
     return pl.DataFrame(entries).unique(maintain_order=True)
 
 
@@ -201,16 +204,33 @@ def _unused_rows(table: Table, unused: pl.Series) -> pl.DataFrame:
     return table.rows[["row", "reason"]].filter(unused).hstack(blank)
 
 
-def _entry(file: str, column: str, meaning: Meaning) -> _Entry:
+def _role_entry(table: Table, column: Column) -> _Entry:
+    examples = examples_of(table.layout, column)
+    return _Entry(
+        table.name,
+        column.name,
+        column.role,
+        remark=str(column.remark),
+        understood=not examples,
+        likeliest=column.likeliest,
+        examples="; ".join(examples),
+    )
+
+
+def _entry(file: str, measure: Measure) -> _Entry:
+    meaning = measure.meaning
+    is_asked = meaning.doubt or measure.likeliest == meaning.indicator
     shift = f" {meaning.shift:+.6g}" if meaning.shift else ""
     return _Entry(
         file,
-        column,
+        measure.name,
         taken_for=MEASURE if meaning.indicator else IGNORED,
         indicator=meaning.indicator,
         written_unit=meaning.written_unit,
         unit=meaning.unit,
         conversion=f"× {meaning.scale:.6g}{shift}" if meaning.converted else "",
         remark=str(meaning.doubt),
-        understood=not meaning.doubt,
+        understood=meaning.doubt in ("", Doubt.HOUSEKEEPING),
+        likeliest=measure.likeliest if is_asked else "",
+        examples="; ".join(measure.examples) if is_asked else "",
     )

@@ -1,17 +1,16 @@
 """The few things about a reading that are worth telling in every result."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
 
 import polars as pl
 
-from limnos.indicators import INDICATORS, Doubt, key, standard
+from limnos.indicators import INDICATORS, Doubt, key
 from limnos.messages import Message, Place
 from limnos.reading._codes import Reason, Remark
 from limnos.reading._passed import PassedOver, note_on
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import FAULT
-from limnos.reading.vocabulary import EXPORTED_INDICATORS, role_of
+from limnos.reading.vocabulary import role_of
 
 # Reasons that point to a fault in the file.
 _OF_CELLS = (
@@ -52,20 +51,16 @@ def notes_on(
     return [*notes, *_unlikely_units(tables)]
 
 
-@lru_cache(maxsize=1024)
-def _nearest(name: str) -> str:
-    """File after file has the same unknown names."""
-    return standard().names.nearest(name)
-
-
 def _near_misses(table: Table) -> Iterator[Message]:
-    """Unknown names that may be an indicator which the table lacks, in a unit that fits."""
-    given, catalogue = {m.meaning.indicator for m in table.measures}, standard()
-    for measure in (m for m in table.measures if m.meaning.doubt == Doubt.UNKNOWN_NAME):
-        is_explained = key(measure.name) in EXPORTED_INDICATORS
-        meant = "" if is_explained else _nearest(measure.meaning.indicator)
-        if meant and meant not in given and catalogue.convert(meant, measure.meaning.written_unit):
-            yield Message("reading.misspelt", column=measure.name, indicator=meant)
+    """Unknown names that may be an indicator which the table lacks, or were taken for one."""
+    for measure in (m for m in table.measures if m.likeliest in INDICATORS):
+        code = "reading.misspelt" if measure.meaning.doubt else "reading.guessed"
+        yield Message(code, column=measure.name, indicator=measure.likeliest)
+    for column in table.layout.columns:
+        if column.remark == Remark.UNKNOWN_CODES or (
+            column.remark == Remark.UNSURE and column.likeliest
+        ):
+            yield Message(f"reading.unsure.{column.likeliest or 'qualifier'}", column=column.name)
 
 
 def _contested(table: Table) -> Iterator[Message]:

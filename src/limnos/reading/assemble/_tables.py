@@ -25,6 +25,7 @@ from limnos.reading.cells import (
     read_rows,
     taxon_measures,
     wide_measures,
+    with_guesses,
     with_units_settled,
     without_stump,
 )
@@ -152,6 +153,7 @@ def _table(grid: Grid, layout: Layout, site: str, fallback: str, settings: Setti
         found = long_measures(layout, rows, settings)
     else:
         found = wide_measures(layout, rows, settings, notes)
+    found = iter(with_guesses(found, layout, settings.catalogue))
     measures = [converted(measure, settings) for measure in with_units_settled(found, settings)]
     given = bool(site or layout.having("site", "site_part")) or "subheading" in rows.columns
     given |= any(column.heading.site for column in layout.columns)

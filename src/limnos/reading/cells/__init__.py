@@ -1,6 +1,7 @@
 """From cells to sites, times, depths and values."""
 
 from limnos.reading.cells._date_parts import days_named
+from limnos.reading.cells._guesses import with_guesses
 from limnos.reading.cells._hidden_sites import ask_for_site
 from limnos.reading.cells._last_line import cut_at, without_stump
 from limnos.reading.cells._long import long_measures
@@ -41,6 +42,7 @@ __all__ = [
     "taxon_measures",
     "wide_measures",
     "with_clocks",
+    "with_guesses",
     "with_units_settled",
     "without_stump",
 ]

@@ -6,7 +6,7 @@ from datetime import date, datetime
 import polars as pl
 
 from limnos.indicators import fold
-from limnos.reading.vocabulary import CLOCK, DAY_ZERO, HALF_DAY, MONTH, MONTHS, folded
+from limnos.reading.vocabulary import CLOCK, DAY_ZERO, HALF_DAY, MONTH, MONTHS, date_in, folded
 
 ORDERS = {"dmy": "cba", "mdy": "cab", "ymd": "abc"}
 """Where the year, the month and the day stand among a date's numbers a, b and c."""
@@ -14,10 +14,6 @@ ORDERS = {"dmy": "cba", "mdy": "cab", "ymd": "abc"}
 _EXCEL_EPOCH, _MAC_EPOCH = datetime(1899, 12, 30), datetime(1904, 1, 1)
 _UNIX_EPOCH = datetime(1970, 1, 1)
 _COMPACT = r"^((?:18|19|20)\d\d)(\d\d)(\d\d)"
-_IN_TEXT = re.compile(
-    rf"\d{{1,4}}[-/.년年] ?\d\d?[-/.월月] ?\d{{1,4}}|\d\d?[- ](?:{MONTH})[a-z]*[-, ]+\d{{4}}"
-    rf"|(?:{MONTH})[a-z]* \d\d?,? \d{{4}}"
-)
 _FULL_DATE = r"^(\d+[-/.]\d\d?[-/.]\d+)"
 # Rewritten in this order, to leave a date, a space and a clock with colons.
 _RESPELT = [
@@ -64,7 +60,9 @@ def take_apart(cells: pl.Series, *, from_1904: bool = False) -> pl.DataFrame:
     sound = wordless & (numbers.len() + name.is_not_null()).is_between(2, 3)
     month_first = day.str.contains("[월月]") & third.is_null() & ~day.str.contains("[년年]")
     excel = pl.when(pl.col("serial").is_between(10_000, 80_000)).then("serial")
-    unix = pl.when(pl.col("serial").is_between(1e8, 1.95e9)).then("serial")
+    serial = pl.col("serial")
+    seconds = pl.when(serial > 1e12).then(serial / 1000).otherwise(serial)  # or milliseconds
+    unix = pl.when(seconds.is_between(1e8, 1.95e9)).then(seconds)
     epoch = _MAC_EPOCH if from_1904 else _EXCEL_EPOCH
     timed = pl.col("hour").is_not_null()
     return parts.select(
@@ -138,9 +136,10 @@ def days_named(text: str) -> tuple[set[date], str]:
     text : a remark, a footer or the like.
     """
     text = fold(text)
-    if not (written := [found[0] for found in _IN_TEXT.finditer(text)]):
+    if not (written := date_in(text)):
         return set(), text
     days = take_apart(pl.Series(written)).select(
         date_by(order, pl.lit(True)).alias(order) for order in ORDERS
     )
-    return {day for row in days.iter_rows() for day in row if day}, _IN_TEXT.sub(" ", text)
+    rest = re.sub("|".join(map(re.escape, written)), " ", text)
+    return {day for row in days.iter_rows() for day in row if day}, rest

@@ -1,11 +1,14 @@
 """Each row's depth and layer."""
 
+import re
+
 import polars as pl
 
+from limnos.indicators import Units
 from limnos.reading._options import Settings
 from limnos.reading.cells._numbers import constant, read_numbers
 from limnos.reading.cells._typed import looked_up, without_dittos
-from limnos.reading.layout import Layout, is_bare_depth
+from limnos.reading.layout import Layout, is_bare_depth, stated
 from limnos.reading.vocabulary import (
     by_distinct,
     folded,
@@ -28,7 +31,7 @@ def depths_of(layout: Layout, settings: Settings) -> pl.Expr:
         endings = [unit for _, unit in units.endings(tidied(column.name))]
         said = column.rule.unit or column.heading.unit or settings.catalogue.unit_in(column.name)
         unit = said or next(iter(endings), "m")
-        (read,) = read_numbers({column.position: column.name}, layout.body, settings).values()
+        (read,) = read_numbers({column.position: column.name}, layout, settings).values()
         scale = pl.lit(metres(unit), pl.Float64)
         typed = [read["own_unit"]] if "own_unit" in read.columns else []
         for cells in [*map(layout.cells, unit_columns[n : n + 1]), *typed]:
@@ -37,10 +40,19 @@ def depths_of(layout: Layout, settings: Settings) -> pl.Expr:
         depth = (pl.lit(read["value"]) * scale).round(6)
         # Some count depths downward from zero. Further down than this is a sentinel.
         depths.append(pl.when(depth.is_between(-90, 2000)).then(depth.abs()))
+    if not depths and (above := _stated_depth(layout, units)) is not None:
+        return pl.lit(above, pl.Float64)
     # Of two columns that say only "depth", the greater is the station's.
     if depths[1:] and all(is_bare_depth(column) for column in layout.having("depth")):
         return pl.min_horizontal(depths)
     return pl.coalesce(*depths, pl.lit(None, pl.Float64))
+
+
+def _stated_depth(layout: Layout, units: Units) -> float | None:
+    """A depth of sampling that is stated above the table. A bare "Depth" may be the station's."""
+    found = re.fullmatch(r"(\d+(?:[.,]\d+)?) ?(\D*)", stated(layout.preamble, "sample_depth"))
+    step = units.conversion(found[2], "m") if found else None
+    return round(float(found[1].replace(",", ".")) * step[0], 6) if found and step else None
 
 
 def layers_of(layout: Layout) -> pl.Series:

@@ -9,12 +9,14 @@ from limnos.indicators import fold
 from limnos.messages import Message
 from limnos.reading._codes import Reason
 from limnos.reading.cells._numbers import constant
-from limnos.reading.layout import Column, Layout
-from limnos.reading.vocabulary import PLAIN_NUMBER, VOCABULARY, folded, says, spaced
+from limnos.reading.layout import MEASURE, Column, Layout
+from limnos.reading.vocabulary import PLAIN_NUMBER, VOCABULARY, folded, pattern_of, says, spaced
 
 _TEXT = folded(pl.col("text"))
 _RULES = VOCABULARY["leave_out"]
 _IS_MARK = _TEXT.str.contains("^(?:" + "|".join(f"(?:{r['pattern']})" for r in _RULES) + ")$")
+_IS_STATISTIC = says(_TEXT, "statistic")
+_HAS_STATISTIC = rf"\b(?:{pattern_of('statistic')})\b"
 _NONE = pl.Series([False])
 
 
@@ -28,6 +30,7 @@ def reasons(layout: Layout, rows: pl.DataFrame, notes: list[Message], *, cut: bo
         tests += [
             (Reason.FOOTER, _footers(layout, column, rows["time"])) for column in layout.columns[:2]
         ]
+        tests.append((Reason.FOOTER, _summaries(layout, rows["time"])))
     if "subheading" in rows.columns:
         tests.append((Reason.SUBHEADING, rows["subheading"]))
     if body.separator and not body.turned:
@@ -92,6 +95,30 @@ def _where(cells: pl.Series, test: pl.Expr) -> pl.Series:
 
 def _passing(cells: pl.Series, test: pl.Expr) -> list[str]:
     return cells.to_frame("text").filter(test)["text"].to_list()
+
+
+def _summaries(layout: Layout, time: pl.Series) -> pl.Series:
+    """Rows of statistics wherever their label stands, even if they have a date or are given one."""
+    found = _NONE.new_from_index(0, len(time))
+    for column in layout.having("site")[:1] + layout.having("clock"):
+        named = _passing(layout.distinct(column), _IS_STATISTIC)
+        if 0 < len(named) < layout.distinct(column).count():
+            found |= layout.cells(column).is_in(named).fill_null(False)
+    date = layout.first("date")
+    if not date or not (time.has_nulls() or layout.cells(date).has_nulls()):
+        return found
+    undated = time.is_null() | layout.cells(date).is_null()
+    cells = layout.body.cells.filter(undated).cast(pl.String)
+    labelled = [
+        pl.nth(c.position).str.contains(r"\D:\s*$")
+        for c in layout.having("site", "clock", MEASURE, "value")
+    ]
+    labelled += [
+        says(folded(pl.nth(c.position)), "summary") for c in layout.having("site", "clock")
+    ]
+    labelled.append(folded(pl.nth(date.position)).str.contains(_HAS_STATISTIC))
+    is_summary = cells.select(pl.any_horizontal(labelled).fill_null(False)).to_series()
+    return found.scatter(undated.arg_true().filter(is_summary), True)
 
 
 def _footers(layout: Layout, column: Column, time: pl.Series) -> pl.Series:

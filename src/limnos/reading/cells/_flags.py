@@ -1,8 +1,12 @@
 """Columns that say "<", "Not Detected", "pending" or "R" of a value."""
 
+from dataclasses import replace
+
 import polars as pl
 
+from limnos.indicators import fold
 from limnos.reading._codes import Reason
+from limnos.reading._options import Rule
 from limnos.reading.cells._measures import CENSORED, FAULT, VALUE
 from limnos.reading.layout import Column, Layout
 from limnos.reading.vocabulary import PATTERNS, by_distinct, folded, pattern_of, spaced
@@ -35,11 +39,21 @@ def verdicts(layout: Layout, column: Column) -> pl.Series:
         whole = f"^(?:{pattern})$"
         among = codes.list.eval(pl.element().str.contains(whole)).list.any()
         found.append(pl.when(text.str.contains(whole) | among).then(pl.lit(verdict)))
-    return by_distinct(layout.cells(column), pl.coalesce(found)).cast(pl.Categorical)
+    return by_distinct(layout.cells(column), pl.coalesce(*found, pl.when(False).then(text))).cast(
+        pl.Categorical
+    )
 
 
 def _patterns(column: Column) -> dict[str, str]:
     """A producer's codes take the place of the usual ones, whose letters may mean other things."""
+    rule = column.rule
+    told = {Reason.REJECTED: rule.rejected, "<": rule.below, ">": rule.above}
+    if any(told.values()):
+        spelt = {v: [pl.escape_regex(fold(str(c))) for c in codes] for v, codes in told.items()}
+        usual = _patterns(replace(column, rule=Rule()))
+        return usual | {
+            v: rf"(?:{'|'.join(codes)})(?:\.0)?|{usual[v]}" for v, codes in spelt.items() if codes
+        }
     if column.flags:
         return {str(verdict): codes for verdict, codes in column.flags.codes.items()}
     answers = [a for a in ("yes", "no") if PATTERNS[f"below_if_{a}"].search(spaced(column.name))]

@@ -38,6 +38,8 @@ def long_measures(layout: Layout, rows: pl.DataFrame, settings: Settings) -> Ite
         ):
             said, unit = [("parameter", unit)], ""
         name, meaning = _meaning(said, unit or heading_unit, namer, exports)
+        if not (name or part["text"].count() or len(parts) == 1):
+            continue  # Empty lines.
         if meaning is _NOTHING:
             fault = constant(Reason.UNWANTED if name else Reason.NO_NAME, 1)
             written = VALUE.is_not_null() | (CENSORED != "")
@@ -53,7 +55,7 @@ def results(layout: Layout, rows: pl.DataFrame, settings: Settings) -> pl.DataFr
         return pl.lit(layout.cells(column) if column else None, pl.String)
 
     columns = layout.having("value") + layout.having("limit")[:1]
-    read = read_numbers({c.position: c.name for c in columns}, layout.body, settings)
+    read = read_numbers({c.position: c.name for c in columns}, layout, settings)
     values, *limits = read.values()
     cells = qualified(rows.hstack(values), layout, layout.having("sign", "qualifier"))
     cells = cells.with_columns(unit=text("unit"))

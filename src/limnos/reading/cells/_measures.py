@@ -30,6 +30,10 @@ class Measure:
     """The site that the header gives this column alone."""
     summed: bool = False
     """Whether its values are sums that Limnos made."""
+    likeliest: str = ""
+    """The indicator or the role that its name, unit and values suggest, if the name is unknown."""
+    examples: tuple[str, ...] = ()
+    """A few of its cells, if it is put to the user."""
 
     def placed(self, layout: Layout) -> pl.DataFrame:
         """The cells, with the site that the header gives them."""
@@ -86,7 +90,7 @@ class Namer:
             # rain_2 is as likely to be the rain of two days.
             if not (found.doubt or self.outdoors or catalogue.indicators[found.indicator].weather):
                 meaning = found.as_probe(meaning.indicator, Doubt.UNKNOWN_NAME)
-        return replace(meaning, heading=(name, unit))
+        return replace(meaning, heading=(name, unit), told=bool(rule.indicator))
 
 
 def with_units_settled(measures: Iterable[Measure], settings: Settings) -> Iterator[Measure]:

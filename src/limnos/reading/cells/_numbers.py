@@ -12,6 +12,7 @@ from limnos.indicators import Units, fold, standard
 from limnos.reading._codes import Reason
 from limnos.reading._options import Settings
 from limnos.reading.formats import Grid
+from limnos.reading.layout import Layout, stated_missing
 from limnos.reading.vocabulary import CELLS, NUMBER, PLAIN_NUMBER, folded, says
 
 _PARTS = rf"^(?<before>[^\d]*?)\s*(?<number>{NUMBER})\s*(?<after>.*)$"
@@ -42,13 +43,14 @@ def _category(text: str | None) -> pl.Series:
 
 
 def read_numbers(
-    columns: Mapping[int, str], grid: Grid, settings: Settings
+    columns: Mapping[int, str], layout: Layout, settings: Settings
 ) -> dict[int, pl.DataFrame]:
     """Read columns, given as position: heading, as `value`, `censored` and `fault`.
 
     A column with units typed after its numbers also gets `own_unit`.
     They are read together because one column's 7,5 says what another's 1,234 means.
     """
+    grid, blanks = layout.body, stated_missing(layout.preamble)
     cells = {position: grid.cells.to_series(position) for position in columns}
     plain = grid.cells[:, list(columns)].cast(pl.Float64, strict=False).rechunk()
     values = dict(zip(cells, plain, strict=True))
@@ -67,7 +69,18 @@ def read_numbers(
                 pl.when(dotted).then((values[position] * 1000).round()).otherwise(values[position])
             ).to_series()
         read[position] = _assemble(cells[position], values[position], odd[position], mark)
-    return read
+    return {n: _without(found, blanks) for n, found in read.items()} if blanks else read
+
+
+def _without(cells: pl.DataFrame, blanks: list[str]) -> pl.DataFrame:
+    """With the cells that hold one of these codes marked as missing."""
+    numbers = [float(code) for code in blanks if PLAIN_NUMBER.fullmatch(code)]
+    value = pl.col("value")
+    coded = value.is_in(numbers) | pl.col("text").cast(pl.String).is_in(blanks)
+    return cells.with_columns(
+        value=pl.when(~coded.fill_null(False)).then(value),
+        fault=pl.when(coded).then(constant(Reason.MISSING, 1)).otherwise("fault"),
+    )
 
 
 def _odd_cells(cells: pl.Series, values: pl.Series, settings: Settings) -> pl.DataFrame | None:

@@ -7,9 +7,8 @@ from limnos.messages import Message
 from limnos.reading._options import Settings
 from limnos.reading.cells._times import Dates, on_local_clock, stray_time, with_clocks
 from limnos.reading.cells._typed import dates_filled_down, looked_up
-from limnos.reading.layout import Column, Layout, stated
+from limnos.reading.layout import Column, Layout, stated_date
 from limnos.reading.vocabulary import (
-    is_date,
     offset_of,
     stated_offset,
 )
@@ -40,7 +39,7 @@ def _date_cells(layout: Layout, notes: list[Message]) -> tuple[str, pl.Series] |
             pl.when(month.str.contains(r"\d")).then(numbered).when(day.is_not_null()).then(named)
         )
         return columns["day"].name, cells.select(spelt).to_series()
-    if is_date(said := stated(layout.preamble, "time")):
+    if said := stated_date(layout.preamble):
         notes.append(Message("reading.date_above", layout.body.place(), text=said))
         return "date", pl.repeat(said, layout.body.cells.height, eager=True)
     return None
@@ -91,9 +90,11 @@ def _unread_clocks(layout: Layout, column: Column, times: pl.DataFrame) -> list[
 
 def _offsets(layout: Layout, zones: pl.Series, heading: str) -> pl.Expr:
     known = {name: hours for export in layout.exports for name, hours in export.zones.items()}
+    # Beside times that are headed as UTC, a column of zones is about the local clock.
+    columns = [] if stated_offset(heading, []) == 0 else layout.having("zone")[:1]
     offsets = [
         looked_up(cells, {zone: offset_of(zone, known) for zone in cells.drop_nulls().unique()})
-        for cells in [zones, *map(layout.cells, layout.having("zone")[:1])]
+        for cells in [zones, *map(layout.cells, columns)]
         if cells.count()
     ]
     return pl.coalesce(*offsets, pl.lit(stated_offset(heading, layout.preamble), pl.Float64))

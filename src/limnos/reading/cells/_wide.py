@@ -13,8 +13,8 @@ from limnos.reading.cells._flags import qualified, verdicts
 from limnos.reading.cells._measures import VALUE, Measure, Namer
 from limnos.reading.cells._numbers import read_numbers
 from limnos.reading.cells._rows import names_in
-from limnos.reading.layout import MEASURE, Column, Layout, name_and_group
-from limnos.reading.vocabulary import PATTERNS, role_of, spaced
+from limnos.reading.layout import MEASURE, Column, Layout, name_and_group, titled
+from limnos.reading.vocabulary import PATTERNS, spaced
 
 
 def wide_measures(
@@ -22,7 +22,7 @@ def wide_measures(
 ) -> Iterator[Measure]:
     namer, columns = Namer.of(layout, settings), layout.having(MEASURE)
     meanings, sites = _meanings_and_sites(layout, namer)
-    numbers = read_numbers({c.position: c.name for c in columns}, layout.body, settings)
+    numbers = read_numbers({c.position: c.name for c in columns}, layout, settings)
     known = [c.position for c, meaning in zip(columns, meanings, strict=True) if not meaning.doubt]
     companions = layout.having("sign", "qualifier", "unit")
     subjects = [_subject(layout, companion, settings) for companion in companions]
@@ -36,7 +36,10 @@ def wide_measures(
                 )
             )
     for column, meaning, site in zip(columns, meanings, sites, strict=True):
-        own = [c for c, subject in zip(companions, subjects, strict=True) if subject is column]
+        pairs = zip(companions, subjects, strict=True)
+        own = [
+            c for c, subject in pairs if subject is column or (subject is None and c.rule.rejected)
+        ]
         cells = rows.hstack(numbers[column.position])
         if column.rule.blank is not None:
             cells = _with_blanks(cells, column, [numbers[n] for n in known if n != column.position])
@@ -61,11 +64,15 @@ def _meanings_and_sites(layout: Layout, namer: Namer) -> tuple[list[Meaning], li
         return [namer.meaning(name, column.heading.unit, column.rule) for name, column in pairs]
 
     meanings = read_by(namer)
-    if all(meaning.doubt for meaning in meanings) and (titled := _titled(layout, namer)):
-        unnamed = [role_of(column.name)[0] == "value" for column in columns]
-        if all(unnamed) or (layout.first("date") and not layout.first("site") and columns[1:]):
-            sites = [c.name * (not blank) for c, blank in zip(columns, unnamed, strict=True)]
-            return [titled] * len(columns), sites
+    # Under a title that names an indicator, unknown headings are sites.
+    unknown = all(m.doubt for m in meanings) and columns[1:]
+    across = unknown and layout.first("date") and not layout.first("site")
+    if (
+        across
+        and not any(c.heading.means for c in columns)
+        and (title := titled(layout, catalogue))
+    ):
+        return [namer.meaning(title, "", Rule())] * len(columns), [c.name for c in columns]
     firm = {meaning.indicator for meaning in meanings if not meaning.doubt and not meaning.loose}
     if (
         firm
@@ -125,13 +132,6 @@ def _without_suffixes(names: tuple[str, ...], catalogue: Catalogue) -> list[str]
     return [stem if is_bare(name, stem) else name for name, stem in zip(names, stems, strict=True)]
 
 
-def _titled(layout: Layout, namer: Namer) -> Meaning | None:
-    """The one indicator that a title or a sheet's name says the whole table is of."""
-    titles = [next(filter(None, row), "") for row in layout.preamble[-5:]]
-    meanings = (namer.meaning(title, "", Rule()) for title in [*titles, layout.body.sheet] if title)
-    return next((meaning for meaning in meanings if not meaning.doubt), None)
-
-
 def _places(groups: tuple[str, ...], meanings: list[Meaning]) -> set[str]:
     """The groups that are places, such as an inlet and an outlet: they repeat an indicator."""
     pairs = {
@@ -155,7 +155,9 @@ def _subject(layout: Layout, companion: Column, settings: Settings) -> Column | 
         return at.get(-1)
     if len(measures) == 1:
         return measures[0]
-    stem = key(PATTERNS["unit_column"].sub("", PATTERNS["qualifier_column"].sub("", stem)))
+    for pattern in ("qualifier_column", "any_flag", "unit_column"):
+        stem = PATTERNS[pattern].sub("", stem).strip()
+    stem = key(stem)
     for distance in sorted(at, key=lambda distance: (abs(distance), distance)):
         name = at[distance].heading.text
         if stem and stem in (key(name), key(settings.catalogue.without_unit(name))):

@@ -32,8 +32,11 @@ def doubts_of(reading: "Reading") -> pl.DataFrame:
 
 def odd_columns(columns: pl.DataFrame, results: pl.DataFrame) -> list[pl.DataFrame]:
     """One that gave nothing concerns each site of its file, up to the file's last time there."""
-    odd = columns.filter(~pl.col("understood") | (pl.col("remark") == Remark.MAYBE_MEASURED))
-    named, unread = odd.filter(pl.col("indicator") != ""), odd.filter(indicator="")
+    named = columns.filter(~pl.col("understood"), pl.col("indicator") != "")
+    # An unread flag or depth hides no result, but an unread unit may scale them all.
+    unread = columns.filter(
+        (pl.col("remark") == Remark.MAYBE_MEASURED) | (pl.col("likeliest") == "unit")
+    )
     own = [name for name in unread["column"] if is_housekeeping(name)]
     unread = unread.filter(~pl.col("column").is_in(own))
     if unread.height:

@@ -4,16 +4,18 @@ from limnos.reading.layout._beside import side_by_side
 from limnos.reading.layout._columns import IGNORED, MEASURE, Column, Layout
 from limnos.reading.layout._depths import is_bare_depth
 from limnos.reading.layout._headers import Header, find_header, is_figure, next_table
+from limnos.reading.layout._legends import titled
 from limnos.reading.layout._roles import lay_out, name_and_group
 from limnos.reading.layout._sites import (
     lasting,
     site_in_preamble,
     sites_by_name,
     sites_in_titles,
-    stated,
 )
+from limnos.reading.layout._statements import stated, stated_date, stated_missing
 from limnos.reading.layout._taxa import unit_of_amount
 from limnos.reading.layout._transposed import turn
+from limnos.reading.layout._unsure import examples_of
 
 __all__ = [
     "IGNORED",
@@ -21,6 +23,7 @@ __all__ = [
     "Column",
     "Header",
     "Layout",
+    "examples_of",
     "find_header",
     "is_bare_depth",
     "is_figure",
@@ -33,6 +36,9 @@ __all__ = [
     "sites_by_name",
     "sites_in_titles",
     "stated",
+    "stated_date",
+    "stated_missing",
+    "titled",
     "turn",
     "unit_of_amount",
 ]

@@ -35,6 +35,10 @@ class Column:
     """A `Remark`, if the column is ignored."""
     flags: Flags | None = None
     """The codes that its producer writes in it."""
+    likeliest: str = ""
+    """The role that it may have, if it is put to the user."""
+    codes: list[str] = field(default_factory=list)
+    """Those of its cells that may be flags, and that were not understood."""
 
     @property
     def name(self) -> str:
@@ -88,7 +92,7 @@ class Layout:
 
     def mostly(self, column: Column, test: Callable[[str], object]) -> bool:
         said = (cell for cell in self.first_cells(column)[:30] if cell not in CELLS["ditto"])
-        cells = [cell for cell in said if not is_marker(cell, ("missing",))]
+        cells = [cell for cell in said if not is_marker(cell, ("missing", "statistic"))]
         return sum(bool(test(cell)) for cell in cells) * 2 > len(cells)
 
     def variety(self, column: Column) -> int:

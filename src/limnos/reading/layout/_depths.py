@@ -2,6 +2,7 @@
 
 from limnos.reading._codes import Remark
 from limnos.reading.layout._columns import UNSETTLED, Column, Layout
+from limnos.reading.layout._supporting import is_depth
 from limnos.reading.vocabulary import PATTERNS, looks_numeric, spaced
 
 
@@ -9,12 +10,26 @@ def settle_depths(layout: Layout) -> None:
     """Beside a depth of sampling, a bare "Depth" is that of the water."""
     named = [c for c in layout.having("depth") if not is_bare_depth(c)]
     found = [c for c in layout.having(UNSETTLED) if PATTERNS["depth_column"].search(spaced(c.name))]
+    if not layout.first("depth") and not found:
+        found = _by_words(layout)
     sampled = [c for c in named + found if looks_numeric(layout.first_cells(c))]
     for column in layout.having("depth") if sampled else ():
         if is_bare_depth(column) and looks_numeric(layout.first_cells(column)):
-            column.ignore(Remark.NOT_NEEDED)
+            column.ignore(Remark.SECOND_DEPTH)
     for column in sampled[:1]:
         column.role = "depth"
+
+
+def _by_words(layout: Layout) -> list[Column]:
+    """The one column whose heading speaks of a sample's depth, among whatever other words."""
+    found = [
+        column
+        for column in layout.having(UNSETTLED)
+        if is_depth(column)
+        and PATTERNS["sampled"].search(spaced(column.name))
+        and looks_numeric(layout.first_cells(column))
+    ]
+    return [] if found[1:] else found
 
 
 def is_bare_depth(column: Column) -> bool:

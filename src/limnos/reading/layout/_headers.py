@@ -8,10 +8,18 @@ from itertools import islice
 
 import polars as pl
 
-from limnos.indicators import Doubt, fold, key
+from limnos.indicators import Doubt, fold, key, speaks_of, taxon_of, unit_of_part, words
 from limnos.reading._options import Settings
 from limnos.reading.formats import Grid
-from limnos.reading.vocabulary import EXPORTED_INDICATORS, is_date, is_format, is_marker, role_of
+from limnos.reading.vocabulary import (
+    EXPORTED_INDICATORS,
+    PATTERNS,
+    is_date,
+    is_format,
+    is_marker,
+    role_of,
+    spaced,
+)
 
 _FIGURE = re.compile(r"[<>≤≥]?\s*[-+−]?[.,]?\d[\d.,: ]*([eE][-+]?\d+)?(\s*\(\w+\))?")
 _RDB_FORMAT = re.compile(r"\d+[sdn]")
@@ -29,6 +37,8 @@ class Heading:
     unit: str
     site: str = ""
     """The site of this column alone, as a transposed table may give it."""
+    means: str = ""
+    """What the lines above the table say that it holds."""
 
     @cached_property
     def text(self) -> str:
@@ -71,13 +81,58 @@ def find_header(grid: Grid, settings: Settings) -> Header | None:
             if data_rows > _ENOUGH_DATA_ROWS:
                 break
             continue
-        kinds = [kind_of(cell, settings) for cell in row]
+        if best == number - 1 and _gives_units(row, above, settings):
+            continue
+        kinds = _kinds(row, head[number + 1 : number + 2 + _MAX_HEADER_ROWS], settings)
         if _names_a_table(kinds) and _has_figures_under(kinds, head[number + 1 :]):
             return _around(number, head, settings, certain=True)
         score = sum(map(bool, kinds)) + sum(map(bool, row)) / 1000
-        if score > best_score and not any(map(is_figure, row)) and _fits(row, head[number + 1 :]):
+        is_statement = next(filter(None, row)).endswith(":")
+        if (
+            score > best_score
+            and not is_statement
+            and not any(map(is_figure, row))
+            and _fits(row, head[number + 1 :])
+        ):
             best, best_score = number, score
     return None if best is None else _around(best, head, settings, certain=False)
+
+
+def _gives_units(row: Row, above: Row, settings: Settings) -> bool:
+    """Whether a row has the units of a dated header above it. Some are spelt as indicators are."""
+    is_dated = any(role_of(cell)[0] == "time" for cell in above) and len(row) == len(above)
+    return is_dated and not any(role_of(cell)[0] for cell in row) and _holds_units(row, settings)
+
+
+def _kinds(row: Row, below: Sequence[Row], settings: Settings) -> list[str]:
+    """What each cell would be as a heading: by its words, or else by the cells under it."""
+    kinds = [kind_of(cell, settings) for cell in row]
+    first = next((cells for cells in below if any(map(is_figure, cells))), ())
+    under = {n: cell for n, cell in enumerate(first[: len(row)]) if row[n] and not kinds[n]}
+    dated = [n for n, cell in under.items() if is_date(cell)]
+    if (
+        "time" not in kinds
+        and "indicator" in kinds
+        and dated
+        and sum(map(is_date, first)) * 2 <= len(first)
+    ):
+        kinds[dated[0]] = "time"
+    # With one heading twice, the columns are samples.
+    amounts = [n for n in under if is_figure(under[n]) and _is_amount(row[n], settings)]
+    if amounts and len({row[n] for n in amounts}) == len(amounts):
+        taxa = [n for n, cell in under.items() if taxon_of(cell).genus]
+        if "taxon" in kinds or taxa:
+            found = dict.fromkeys(amounts, "value") | dict.fromkeys(taxa, "taxon")
+            kinds = [found.get(n, kind) for n, kind in enumerate(kinds)]
+    return kinds
+
+
+def _is_amount(heading: str, settings: Settings) -> bool:
+    """Whether a heading says only how taxa were counted, and names no sample."""
+    unit = unit_of_part(heading, settings.catalogue.units)
+    rest = set(spaced(heading).split()) - {*words(unit), "per", "total"}
+    kinds = ("count", "biovolume", "other_amount", "natural_units", "unit")
+    return bool(unit or rest) and all(any(speaks_of(w, kind) for kind in kinds) for w in rest)
 
 
 def next_table(grid: Grid, header: Header, settings: Settings) -> int | None:
@@ -113,7 +168,7 @@ def _is_title(row: Sequence[object], anchor: int) -> bool:
 def _may_be_header(row: Row) -> bool:
     filled = [cell for cell in row if cell]
     figures = sum(is_figure(cell) and not re.fullmatch(r"00\d{3}", cell) for cell in filled)
-    return bool(filled) and figures * 3 <= len(filled) and not filled[0].startswith("# ")
+    return bool(filled) and figures * 3 <= len(filled) and not filled[0].startswith(("# ", "##"))
 
 
 def _is_data(row: Row, header: Row, below: Sequence[Row]) -> bool:
@@ -128,7 +183,7 @@ def _names_a_table(kinds: Sequence[str]) -> bool:
     indicators = kinds.count("indicator") + ("taxon" in kinds)
     keyed = "time" in kinds or "site" in kinds
     return indicators + keyed > 1 or (
-        "value" in kinds and bool({"parameter", "usgs_code", "unit"} & {*kinds})
+        "value" in kinds and bool({"parameter", "usgs_code", "unit", "taxon"} & {*kinds})
     )
 
 
@@ -207,7 +262,12 @@ def _continues(row: Row, header: Row, settings: Settings) -> bool:
 
 def _is_ruler(row: Row) -> bool:
     """Whether a row only underlines a header, or says how a Campbell logger sampled."""
-    return "Smp" in row or all(re.fullmatch("-*|=*", cell) for cell in row)
+    processed = not row[0] and all(map(PATTERNS["processing"].fullmatch, row)) and "Avg" in row
+    return (
+        "Smp" in row
+        or (processed and not row[1])
+        or all(re.fullmatch("-*|=*", cell) for cell in row)
+    )
 
 
 def _holds_units(row: Row, settings: Settings) -> bool:

@@ -9,22 +9,22 @@ from limnos.reading.formats import Grid, NoTable
 from limnos.reading.layout._columns import IGNORED, LABEL, MEASURE, UNSETTLED, Column, Layout
 from limnos.reading.layout._depths import settle_depths
 from limnos.reading.layout._headers import Header, Heading, is_figure, kind_of
+from limnos.reading.layout._legends import apply_legend, apply_quantity, spilt_over
 from limnos.reading.layout._long_form import settle_long
+from limnos.reading.layout._supporting import settle_units, supporting_role
 from limnos.reading.layout._taxa import is_part, settle_taxa
 from limnos.reading.layout._timing import settle_times
+from limnos.reading.layout._unsure import mark_unsure
 from limnos.reading.vocabulary import (
     PATTERNS,
     ROLES,
     Export,
     exports_with,
     is_date,
-    is_marker,
     looks_numeric,
     role_of,
     spaced,
 )
-
-_SIGN = re.compile(r"[<>=≤≥]=?( ?\(\D*\))?|E|M")
 
 
 def lay_out(grid: Grid, header: Header | None, settings: Settings) -> Layout:
@@ -41,28 +41,37 @@ def lay_out(grid: Grid, header: Header | None, settings: Settings) -> Layout:
             if cell
         ]
 
-    exports = exports_with((name for h in header.headings for name in h.names), cells_under)
+    preamble = grid.head[: header.start]
+    names = (name for heading in header.headings for name in heading.names)
+    exports = exports_with(names, cells_under, fold(" ".join(map(" ".join, preamble[:5]))))
     if not all(export.is_data for export in exports):
         raise NoTable("reading_error.own_result", grid.place())
     columns = [_column(n, heading, exports, settings) for n, heading in enumerate(header.headings)]
     body = grid.part(header.end, grid.cells.height)
-    layout = Layout(body, grid.head[: header.start], columns, exports, _label(columns, settings))
+    preamble += spilt_over(columns, body)
+    layout = Layout(body, preamble, columns, exports, _label(columns, settings))
+    apply_legend(layout, settings.catalogue)
     for column in columns:
         if column.role in ROLES and column.role != "value" and not layout.first_cells(column):
             column.ignore(Remark.EMPTY)
     settle_times(layout)
     settle_depths(layout)
+    settle_units(layout, settings.catalogue.units)
     if not settle_taxa(layout, settings):
         settle_long(layout, settings)
     for column in layout.having(UNSETTLED):
         _settle_unknown(layout, column, settings)
     if body.turned and not layout.first("site"):
         _find_site(layout)
+    apply_quantity(layout, settings.catalogue)
+    mark_unsure(layout, settings.catalogue.units)
     return layout
 
 
 def name_and_group(column: Column, settings: Settings) -> tuple[str, str]:
     """A measurement's name, and the group that a header of several rows puts it in."""
+    if column.heading.means:
+        return column.heading.means, ""
     *above, name = column.heading.names or ("",)
     whole, group, catalogue = column.heading.text, " ".join(above), settings.catalogue
 
@@ -84,8 +93,9 @@ def name_and_group(column: Column, settings: Settings) -> tuple[str, str]:
 
 
 def _column(position: int, heading: Heading, exports: list[Export], settings: Settings) -> Column:
-    if rule := _rule(heading, exports, settings):
+    if rule := _rule(heading, position, exports, settings):
         role = {"date": "time", "ignore": IGNORED}.get(rule.indicator, rule.indicator)
+        role = "qualifier" if rule.rejected or rule.below or rule.above else role
         if role in (*ROLES, IGNORED):
             return Column(
                 position, heading, role, -1, rule, Remark.AS_TOLD if role == IGNORED else ""
@@ -99,8 +109,11 @@ def _column(position: int, heading: Heading, exports: list[Export], settings: Se
     return Column(position, heading, *next((pair for pair in found if pair[0]), (UNSETTLED, 0)))
 
 
-def _rule(heading: Heading, exports: list[Export], settings: Settings) -> Rule | None:
-    told = (settings.rule_for(name) for name in (heading.text, *heading.names[-1:]))
+def _rule(
+    heading: Heading, position: int, exports: list[Export], settings: Settings
+) -> Rule | None:
+    names = (Column(position, heading).name, *heading.names[-1:])
+    told = map(settings.rule_for, names)
     known = (export.rule_for(heading.text) for export in exports)
     return next(filter(None, [*told, *known]), None)
 
@@ -123,12 +136,12 @@ def _settle_unknown(layout: Layout, column: Column, settings: Settings) -> None:
     is_long = layout.first("value")
     if not meaning.doubt and not is_long:
         column.role = MEASURE
-    elif cells and (role := _supporting_role(layout, spaced(column.heading.text), cells)):
+    elif cells and (role := supporting_role(layout, column, catalogue.units)):
         column.role = role
     elif is_long:
         bulk = layout.first("taxon") and speaks_of(column.name, "biovolume")
         lost = (bulk or not meaning.doubt) and looks_numeric(cells)
-        column.ignore(Remark.MAYBE_MEASURED if lost else Remark.NOT_NEEDED)
+        column.ignore(Remark.MAYBE_MEASURED if lost else _why_unused(layout, column))
     elif (cells and not looks_numeric(cells) and is_part(column, meaning)) or layout.is_measured(
         column, has_unit=catalogue.units.knows(meaning.written_unit)
     ):
@@ -140,38 +153,26 @@ def _settle_unknown(layout: Layout, column: Column, settings: Settings) -> None:
         column.ignore(Remark.MAYBE_MEASURED if doubtful else Remark.IDENTIFIER)
 
 
+def _why_unused(layout: Layout, column: Column) -> Remark:
+    """Why a long table can do without a column, if that is clear."""
+    name, cells = spaced(column.name), layout.first_cells(column)
+    if not (looks_numeric(cells) and any(map(is_figure, cells))):
+        return Remark.WORDS if cells else Remark.EMPTY
+    if PATTERNS["no_value"].search(name) or (layout.first("taxon") and _is_tally(column.name)):
+        return Remark.ABOUT_RESULT
+    return Remark.UNSURE if layout.is_measured(column, has_unit=False) else Remark.IDENTIFIER
+
+
+def _is_tally(name: str) -> bool:
+    return any(speaks_of(name, kind) for kind in ("count", "tallying", "no_amount"))
+
+
 def _may_be_measured(name: str, cells: list[str], settings: Settings) -> bool:
     """Whether numbers headed like a code have decimals that vary, or an indicator's name."""
     named = any(len(word) > 3 and kind_of(word, settings) == "indicator" for word in name.split())
     if PATTERNS["never_measured"].search(name) or PATTERNS["of_another"].search(name):
         return False
     return named or len({cell for cell in cells if re.search(r"[.,]\d*[1-9]|<", cell)}) > 1
-
-
-def _supporting_role(layout: Layout, name: str, cells: list[str]) -> str:
-    """The role, if any, of a column that says something about the measurements."""
-    is_long, qualifies = layout.first("value"), PATTERNS["qualifier_column"].search(name)
-    asks = any(PATTERNS[kind].search(name) for kind in ("below_if_yes", "below_if_no"))
-    if asks and all(is_marker(cell, ("yes", "no", "missing")) for cell in cells):
-        return "qualifier"
-    written = [cell for cell in set(cells) if not is_marker(cell, ("missing",))]
-    if (written and all(map(_SIGN.fullmatch, written))) or PATTERNS["sign_column"].search(name):
-        return "qualifier" if qualifies else "sign"
-    # The many codes of a long USGS table, such as dqi_cd, are not about detection.
-    if qualifies and not (is_long and name.endswith(" cd")) and not any(map(is_figure, cells)):
-        return "qualifier"
-    if PATTERNS["unit_column"].search(name) and not looks_numeric(cells):
-        if is_long and role_of(stem := PATTERNS["unit_column"].sub("", name))[0] == "limit":
-            return "limit_unit" if _is_unit_of_limit(layout, stem) else ""
-        return "" if is_long and layout.first("unit") else "unit"
-    names_site = PATTERNS["site_column"].search(name) and not PATTERNS["no_site"].search(name)
-    return "site" if names_site and not layout.first("site") else ""
-
-
-def _is_unit_of_limit(layout: Layout, stem: str) -> bool:
-    """Of several limits only the first is used, and the unit of another is not its unit."""
-    others = [key(column.name) for column in layout.having("limit")[1:]]
-    return key(stem) not in others
 
 
 def _find_site(layout: Layout) -> None:

@@ -10,25 +10,11 @@ from pathlib import PurePath
 from limnos.indicators import fold, key
 from limnos.reading.formats import Grid, Source
 from limnos.reading.layout._headers import Header, is_figure
-from limnos.reading.vocabulary import PATTERNS, role_of
+from limnos.reading.layout._statements import stated
+from limnos.reading.vocabulary import PATTERNS
 
 UNNAMED = "unnamed"
 _COORDINATES = ["latitude", "longitude"]
-
-
-def stated(preamble: Sequence[Sequence[str]], *roles: str) -> str:
-    """What a preamble says under a heading with one of these roles, as in "Site: Dam front"."""
-    found = []
-    for row in preamble:
-        cells = [cell for cell in row if cell]
-        for n, cell in enumerate(cells):
-            name, *said = re.split(r"\s*[:：=]\s*", cell.lstrip("# "), maxsplit=1)
-            role, rank = role_of(name)
-            value = next(filter(None, [*said, *cells[n + 1 : n + 2]]), "")
-            if role in roles and value and (said or n == 0):
-                # People know a place by its name, and an instrument's code for it means nothing.
-                found.append((value.isdigit(), rank, value))
-    return min(found)[-1] if found else ""
 
 
 def site_in_preamble(preamble: Sequence[Sequence[str]]) -> str:

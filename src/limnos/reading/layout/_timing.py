@@ -6,9 +6,16 @@ from limnos.errors import Question
 from limnos.indicators import key
 from limnos.reading._codes import Remark
 from limnos.reading.layout._columns import UNSETTLED, Column, Layout
+from limnos.reading.layout._statements import stated_date
 from limnos.reading.vocabulary import PATTERNS, is_clock, is_date, looks_numeric, spaced
 
 _HAS_CLOCK = re.compile(r"\d:\d\d").search
+_COMPACT = re.compile(
+    r"(19[5-9]|20[0-4])\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([T ]?[0-2]\d([0-5]\d){0,2})?"
+).fullmatch
+_UNIX = re.compile(r"1[0-8]\d{8}(\d{3}|\.\d+)?").fullmatch
+_SERIAL = re.compile(r"(3[3-9]|4\d)\d{3}([.,]\d+)?").fullmatch
+"""A spreadsheet's count of days, from 1990 to 2036."""
 _PARTS = {
     "day": re.compile(r"([^\W\d]+\W+)?(0?[1-9]|[12]\d|3[01])(\.0)?[^\d_]{0,10}"),
     "month": re.compile(r"\D+|\D*(0?[1-9]|1[0-2])(\.0)?\D*"),
@@ -35,21 +42,34 @@ def settle_times(layout: Layout) -> None:
         _find_date(layout)
     if layout.first("date") and not layout.first("clock"):
         _find_clock(layout)
-    for column in layout.having("date")[1:] + layout.having("clock")[1:]:
+    clocks = layout.having("clock")
+    used = [column for column in clocks if column.rank < 0 or not _is_elapsed(layout, column)][:1]
+    for column in layout.having("date")[1:] + [c for c in clocks if c not in used]:
         column.ignore(Remark.SECOND_TIME)
+
+
+def _is_elapsed(layout: Layout, column: Column) -> bool:
+    """Beside dates with clocks of their own, bare numbers are seconds or minutes since a start."""
+    dates = [cell for date in layout.having("date")[:1] for cell in layout.first_cells(date)[:30]]
+    clocks = {cell[found.start() :] for cell in dates if (found := _HAS_CLOCK(cell))}
+    return len(clocks) > 1 and not layout.mostly(column, _HAS_CLOCK)
 
 
 def _find_date(layout: Layout) -> None:
     """Of several columns of dates, take the one headed as the sampling's, or else ask."""
 
-    def unlikeness(column: Column) -> tuple[bool, bool]:
+    def unlikeness(column: Column) -> tuple[bool, ...]:
         name = spaced(column.name)
-        return bool(PATTERNS["other_date"].search(name)), not PATTERNS["sampled"].search(name)
+        is_other, is_utc = PATTERNS["other_date"].search(name), re.search(r"\b(utc|gmt)$", name)
+        return bool(is_other), bool(column.role), not PATTERNS["sampled"].search(name), bool(is_utc)
 
+    free = [c for c in layout.having(UNSETTLED, "sample", "kind", "parameter") if c.rank >= 0]
     # A workbook writes a clock as a time on its day zero.
-    found = [c for c in layout.having(UNSETTLED) if layout.mostly(c, is_date)]
-    found = [c for c in found if not layout.mostly(c, is_clock)]
+    found = [c for c in free if layout.mostly(c, is_date) and not layout.mostly(c, is_clock)]
+    found = found or [c for c in layout.having(UNSETTLED) if _is_stamp(layout, c)]
     best = min(map(unlikeness, found), default=None)
+    if best and best[0] and stated_date(layout.preamble):
+        return
     # A day of entry or of publication is shared by many samples.
     found = sorted((c for c in found if unlikeness(c) == best), key=layout.variety, reverse=True)
     measured = any(looks_numeric(layout.first_cells(column)) for column in layout.columns)
@@ -63,6 +83,24 @@ def _find_date(layout: Layout) -> None:
         )
     for column in found[:1]:
         column.role = "date"
+
+
+def _is_stamp(layout: Layout, column: Column) -> bool:
+    """Dates that are bare numbers. The plainer their form, the less their heading has to say."""
+    name, cells = spaced(column.name), layout.first_cells(column)
+    if not cells or not cells[0][0].isdigit():
+        return False
+    if PATTERNS["any_time"].search(name):
+        return any(layout.mostly(column, test) for test in (_COMPACT, _UNIX, _SERIAL))
+    in_order = len(set(cells)) > 1 and cells in (sorted(cells), sorted(cells, reverse=True))
+    counts_seconds = in_order and all(map(_UNIX, cells)) and not PATTERNS["identifier"].search(name)
+    return counts_seconds or layout.mostly(column, _COMPACT)
+
+
+def may_be_serial(layout: Layout, column: Column) -> bool:
+    """Whether a column of a table with no dates may hold them as numbers."""
+    cells = [] if layout.having("date", "day") else layout.first_cells(column)
+    return bool(cells) and any(all(map(test, cells)) for test in (_SERIAL, _COMPACT, _UNIX))
 
 
 def _find_clock(layout: Layout) -> None:

@@ -36,6 +36,8 @@ def turn(grid: Grid, settings: Settings) -> tuple[Grid, Header] | None:
         return None
     others = [n for n in range(width) if n != names and n not in samples]
     _refuse_several_times(grid, rows[first:], legend, others)
+    if any(sum(is_date(row[n]) for row in head[first:]) * 2 > len(head) for n in left):
+        return None  # A logger's record, under lines that list its channels.
     units = next((n for n in others if _lists_units(rows[first:], n, legend, settings)), None)
     taxa = _taxa(rows, 0 if above is None else above + 1, names, settings)
     headings = [

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from limnos.indicators import fold
+from limnos.indicators import fold, split_case
 from limnos.reading.vocabulary._words import VOCABULARY, is_marker
 
 NUMBER = r"[-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?"
@@ -29,6 +29,10 @@ _DATE = re.compile(
     rf"|^\W*(\w+,? )?(\d\d?(st|nd|rd|th)?( de)?[-/. ]*({MONTH})[a-z]*[-/., ]*(de )?(\d\d|$)"
     rf"|({MONTH})[a-z]*[-/. ]+\d\d?\w*[-/., ]+\d\d)"
 )
+_IN_TEXT = re.compile(
+    rf"\d{{1,4}}[-/.년年] ?\d\d?[-/.월月] ?\d{{1,4}}|\d\d?[- ](?:{MONTH})[a-z]*[-, ]+\d{{4}}"
+    rf"|(?:{MONTH})[a-z]* \d\d?,? \d{{4}}"
+)
 _TIME_OF_DAY = re.compile(
     rf"({DAY_ZERO})?({HALF_DAY})? ?\d\d?([:h시时点].*| ?({HALF_DAY})|\.\d\d?)|0?[.,]\d+|\d{{1,4}}"
 )
@@ -42,6 +46,11 @@ _ZONE = re.compile(
 def is_date(cell: str) -> bool:
     """Whether a cell is a date that needs no heading to show it."""
     return len(cell) < 50 and bool(_DATE.search(fold(cell)))
+
+
+def date_in(text: str) -> list[str]:
+    """The dates that are written in free text, folded."""
+    return _IN_TEXT.findall(fold(text))
 
 
 def is_clock(cell: str) -> bool:
@@ -82,7 +91,7 @@ def stated_offset(heading: str, preamble: Sequence[Sequence[str]]) -> float | No
         seconds = dict(zip(row, below, strict=False)).get("utc_offset_seconds", "")
         if re.fullmatch(r"-?\d{1,5}", seconds):
             return int(seconds) / 3600
-    found = next(filter(None, map(_ZONE.search, [fold(heading), *lines])), None)
+    found = next(filter(None, map(_ZONE.search, [fold(split_case(heading)), *lines])), None)
     return offset_of(found[1], {}) if found else None
 
 

@@ -8,12 +8,13 @@ from typing import Literal
 import msgspec
 import polars as pl
 
-from limnos.indicators import BRACKETS, fold, key, packaged, rewrite, standard, words
+from limnos.indicators import BRACKETS, fold, key, packaged, rewrite, split_case, standard, words
 from limnos.reading._options import Rule, as_rule
 
 VOCABULARY = packaged(__package__, "vocabulary.toml")
 CELLS = VOCABULARY["cells"]
 PATTERNS = {name: re.compile(pattern) for name, pattern in VOCABULARY["patterns"].items()}
+STATEMENTS = {name: re.compile(pattern) for name, pattern in VOCABULARY["statements"].items()}
 ROLES = tuple(VOCABULARY["roles"])
 
 _HEADINGS = {
@@ -38,6 +39,7 @@ class Export(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True)
     name: str
     when: list[list[str]] = msgspec.field(default_factory=lambda: [[]])
     unless: list[str] = []
+    above: str = ""
     holds: list[dict[str, str]] = msgspec.field(default_factory=lambda: [{}])
     flags: list[Flags] = []
     date_order: str = ""
@@ -67,7 +69,9 @@ EXPORTED_INDICATORS = {
 }
 
 
-def exports_with(headings: Iterable[str], cells: Callable[[str], list[str]]) -> list[Export]:
+def exports_with(
+    headings: Iterable[str], cells: Callable[[str], list[str]], above: str = ""
+) -> list[Export]:
     """The exports that a table is. `cells` gives the first entries under a heading."""
     keys = {form(heading) for heading in headings for form in (bare, key)}
 
@@ -79,6 +83,7 @@ def exports_with(headings: Iterable[str], cells: Callable[[str], list[str]]) -> 
         for export in _EXPORTS
         if any(keys >= set(map(key, needed)) for needed in export.when)
         and keys.isdisjoint(map(key, export.unless))
+        and re.search(export.above, above)
         and any(map(shown, export.holds))
     ]
 
@@ -115,17 +120,19 @@ def role_of(heading: str) -> tuple[str, int]:
 @lru_cache(maxsize=4096)
 def spaced(heading: str) -> str:
     """A heading's words, those of camelCase too, set apart by spaces."""
-    return " ".join(words(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading)))
+    return " ".join(words(split_case(heading)))
 
 
-def is_housekeeping(heading: str) -> bool:
-    """Whether a column is about a logger itself, as its battery, signal and status are.
+def is_housekeeping(heading: str, unit: str = "") -> bool:
+    """Whether a column is about a logger itself, as its battery, status and pressures are.
 
     Parameters
     ----------
     heading : as a file has it.
+    unit : the one that stands beside the heading, if any.
     """
-    return bool(PATTERNS["housekeeping"].search(spaced(heading)))
+    names = {spaced(heading), spaced(f"{heading} {unit}")}
+    return any(map(PATTERNS["housekeeping"].search, names))
 
 
 def folded(text: pl.Expr) -> pl.Expr:

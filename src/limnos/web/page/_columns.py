@@ -14,8 +14,8 @@ def column_rows(project: Project, readings: dict[Pile, Reading]) -> list[dict[st
         column | {"answered": _is_answered(project, column["column"], column["id"])}
         for reading in readings.values()
         for column in rows_of(project, _as_understood(reading))
-        .group_by(reading.columns.drop("file").columns, maintain_order=True)
-        .agg(pl.col("file", "id").unique(maintain_order=True))
+        .group_by(reading.columns.drop("file", "examples").columns, maintain_order=True)
+        .agg(pl.col("file", "id").unique(maintain_order=True), pl.first("examples"))
         .to_dicts()
     ]
 

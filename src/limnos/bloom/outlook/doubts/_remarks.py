@@ -114,7 +114,7 @@ def _current(evidence: Evidence) -> pl.DataFrame:
 
 def _other_columns(evidence: Evidence, taken: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """Columns of words whose headings do not say that they hold remarks."""
-    unread = pl.col("remark").is_in([str(Remark.WORDS), str(Remark.NOT_NEEDED)])
+    unread = pl.col("remark").is_in([str(Remark.WORDS), str(Remark.UNSURE)])
     columns = evidence.reading.columns.filter(
         unread | pl.col("taken_for").is_in(["kind", "qualifier"])
     )
