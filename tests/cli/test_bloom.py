@@ -82,3 +82,11 @@ def test_a_bulletin_and_a_model_name_no_folder_of_their_author(limnos_command, f
     for content in (bulletin.read_bytes(), zipfile.ZipFile(model).read("model.json")):
         assert b"odd.csv" in content
         assert b"kim-private" not in content
+
+
+def test_a_remark_is_text_in_the_terminal_and_the_csv(limnos_command, model, tmp_path):
+    remark = "=1+1 [bold]otters[/bold] :smile:"
+    (tmp_path / "a.csv").write_text(f"site,date,cyanobacteria,notes\nDam,2020-08-24,0,{remark}\n")
+    run = limnos_command("bloom", "forecast", model, tmp_path / "a.csv", "--today", "2020-08-25")
+    assert f'Dam: Remark of 24 Aug 2020: "{remark}"' in run.err
+    assert pl.read_csv(io.StringIO(run.out))["advice_reason"][0].endswith(f'"{remark}"')

@@ -131,3 +131,14 @@ def test_a_posted_count_at_a_misspelt_site_is_forecast_and_puts_the_known_one_in
     assert advice[reading["site"]] == "act"
     assert advice[SITE] in ("check", "act")
     assert any("45200" in (row["advice_reason"] or "") for row in rows if row["site"] == SITE)
+
+
+def test_a_remark_at_a_quiet_site_is_on_the_pages_and_in_the_api(bloom):
+    remark = "<i>otters</i> look ill"
+    lines = sheet(0, 0).decode().splitlines()
+    bloom.add({"now.csv": f"{lines[0]},notes\n{lines[1]},{remark}\n{lines[2]},\n".encode()})
+    for page in (bloom.client.get("/"), bloom.get("/result")):
+        assert "&lt;i&gt;otters&lt;/i&gt; look ill" in page.text
+    api = bloom.client.post(f"{bloom.api}/forecast", json={}).json()["advice"]
+    said = {each["site"]: [one["values"]["text"] for one in each["remarks"]] for each in api}
+    assert said == {SITE: [remark], OTHER: []}

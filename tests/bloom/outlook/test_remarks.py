@@ -5,7 +5,8 @@ import random
 import pytest
 
 from limnos import report
-from tests.bloom.outlook.test_doubts import CALM, INLET, lab, week
+from limnos.bloom import forecast
+from tests.bloom.outlook.test_doubts import CALM, INLET, TODAY, lab, week
 from tests.report.looking import Seen
 
 ODD = "=2 otters <b>ill</b> & {limp} at 100% of the [red]weir"
@@ -93,6 +94,14 @@ def test_a_number_is_a_count_unless_its_words_say_otherwise(lake_model, text, co
 )
 def test_a_field_sheet_speaks_for_the_sample(lake_model, sheet, code, texts):
     assert said(week(lake_model, lab(CALM), sheet)) == (code, texts)
+
+
+@pytest.mark.parametrize(("text", "code"), [("scum", "check"), ("otters ill", "none")])
+def test_a_sheet_of_nothing_but_remarks_is_heard(lake_model, tmp_path, text, code):
+    line = f"Dam,2022-01-31,{text}"
+    (tmp_path / "lab.csv").write_text(lab(CALM))
+    (tmp_path / "log.csv").write_text("site,date,notes\n" + "Dam,2021-08-02,scum\n" * 99 + line)
+    assert said(forecast(lake_model, tmp_path, today=TODAY)) == (code, [line])
 
 
 def test_a_line_headed_as_a_remark_is_of_the_reports_sample(lake_model):

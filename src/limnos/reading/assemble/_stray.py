@@ -29,21 +29,16 @@ _Entry = tuple[str | None, datetime | None, str, int | None, str | None, str]
 
 
 def stray_text(tables: Sequence[Table], unread: Sequence[Grid]) -> pl.DataFrame:
-    """Titles, footers and broken rows; remarks; and the start of each grid that held no table."""
-    entries: list[_Entry] = [
-        (
-            None,
-            None,
-            grid.name,
-            None,
-            None,
-            _joined(cell for row in grid.head[:MOST_LINES] for cell in row),
-        )
-        for grid in unread
-    ]
+    """Titles, footers and broken rows; remarks; and the ends of each grid that held no table."""
+    entries: list[_Entry] = [(None, None, grid.name, None, None, _ends(grid)) for grid in unread]
     for table in tables:
         entries += [*_lines(table), *_remarks(table)]
     return pl.DataFrame([entry for entry in entries if entry[-1]], STRAY, orient="row")
+
+
+def _ends(grid: Grid) -> str:
+    rows = grid.head[:MOST_LINES] + grid.head[MOST_LINES:][-MOST_LINES:]
+    return "\n".join(filter(None, map(_joined, rows)))
 
 
 def _lines(table: Table) -> Iterator[_Entry]:

@@ -144,10 +144,12 @@ def _lines(evidence: Evidence) -> pl.DataFrame:
     found: list[tuple[object, ...]] = []
     lines = evidence.reading.stray.filter(_COLUMN.is_null())
     for under, file, row, whole in lines.select("time", "file", "row", "text").iter_rows():
+        # A sheet of nothing but remarks is no table of measurements.
+        is_log = row is None and _PATTERNS["free"].search(fold(whole.partition("\n")[0]))
         for text in whole.splitlines():
             samples = []
             site = site_named(fold(text), evidence)
-            if site and is_alarming(text, levels=False):
+            if site and (is_log or is_alarming(text, levels=False)):
                 samples += [(site, day) for day in sorted(days_named(text)[0])]
             if _PATTERNS["line"].search(fold(text)):
                 own = evidence.of_target.filter(DATE <= evidence.today, file=file)

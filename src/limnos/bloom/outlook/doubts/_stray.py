@@ -40,7 +40,12 @@ def _candidate(stray: dict[str, Any], evidence: Evidence) -> dict[str, Any] | No
         sheet.name == stray["file"] for sheet in evidence.sheets
     )
     site = stray["site"] or (site_named(rest, evidence) if named or beside else None)
-    found = stray | {"kind": "stray", "site": site, "is_sample": False, "text": stray["text"][:80]}
+    found = stray | {
+        "kind": "stray",
+        "site": site,
+        "is_sample": False,
+        "text": " ".join(stray["text"].splitlines())[:80],
+    }
     if beside and of_counts and _WORDS["multiplied"].search(rest):
         columns = evidence.reading.columns
         if not any(
