@@ -57,6 +57,8 @@ def test_only_the_newest_samples_remarks_count_and_only_at_their_site(lake_model
         ("Shore", "clean", "paint-like film", "check", True),
         ("Shore", "clean", "otters look ill", "none", True),
         ("Shore", "sand and reeds", "sand and reeds", "none", False),
+        ("Lake condition", "good", "scum", "check", True),
+        ("VisitTypeCode", "", "Routine visit", "none", False),
         ("Project", "Bloom watch", "Bloom watch", "none", False),
         ("Bloom seen?", "no", "yes, no smell", "check", True),
         ("비고", "", "스컴 발생, 냄새 없음", "check", True),
