@@ -258,6 +258,7 @@ def test_a_calibration_above_the_table_is_no_unit(tmp_path):
     "dated",
     [
         "Date: 2023-05-01",
+        "Date:,45047",
         "Date: 2023-05-04\nSampled on: 2023-05-01",
         "Algal count of 1 May 2023\nPrinted 2023-05-04",
     ],
@@ -278,6 +279,11 @@ def test_summary_rows_are_no_samples(tmp_path, summary):
     reading = read_text(tmp_path, f"date,time,site,pH\n2023-05-01,10:00,Max,7\n{summary}\n")
     assert listing(reading) == ["Max 2023-05-01T10:00:00 ph 7"]
     assert reading.left_out["reason"].to_list() == ["header", "footer"]
+
+
+@pytest.mark.parametrize("above", ["Start date: 2023-05-01", "Sampled: 2023-05-01 to 2023-06-01"])
+def test_a_period_dates_no_row(tmp_path, above):
+    assert column(read_text(tmp_path, f"{above}\nsite,pH\nA,7\n"), "time") == [None]
 
 
 def test_a_campbell_logger_s_rows_of_units_and_processing(tmp_path):

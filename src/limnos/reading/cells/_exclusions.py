@@ -10,12 +10,20 @@ from limnos.messages import Message
 from limnos.reading._codes import Reason
 from limnos.reading.cells._numbers import constant
 from limnos.reading.layout import MEASURE, Column, Layout
-from limnos.reading.vocabulary import PLAIN_NUMBER, VOCABULARY, folded, pattern_of, says, spaced
+from limnos.reading.vocabulary import (
+    PLAIN_NUMBER,
+    VOCABULARY,
+    folded,
+    is_marker,
+    pattern_of,
+    says,
+    spaced,
+)
 
 _TEXT = folded(pl.col("text"))
 _RULES = VOCABULARY["leave_out"]
 _IS_MARK = _TEXT.str.contains("^(?:" + "|".join(f"(?:{r['pattern']})" for r in _RULES) + ")$")
-_IS_STATISTIC = says(_TEXT, "statistic")
+_IS_LABEL = pl.col("text").str.contains(r"\D:\s*$")
 _HAS_STATISTIC = rf"\b(?:{pattern_of('statistic')})\b"
 _NONE = pl.Series([False])
 
@@ -101,24 +109,28 @@ def _summaries(layout: Layout, time: pl.Series) -> pl.Series:
     """Rows of statistics wherever their label stands, even if they have a date or are given one."""
     found = _NONE.new_from_index(0, len(time))
     for column in layout.having("site")[:1] + layout.having("clock"):
-        named = _passing(layout.distinct(column), _IS_STATISTIC)
-        if 0 < len(named) < layout.distinct(column).count():
+        cells = layout.distinct(column).drop_nulls()
+        named = [c for c in cells.to_list() if c >= "A" and is_marker(c, ("statistic",))]
+        if 0 < len(named) < len(cells):
             found |= layout.cells(column).is_in(named).fill_null(False)
     date = layout.first("date")
     if not date or not (time.has_nulls() or layout.cells(date).has_nulls()):
         return found
     undated = time.is_null() | layout.cells(date).is_null()
-    cells = layout.body.cells.filter(undated).cast(pl.String)
-    labelled = [
-        pl.nth(c.position).str.contains(r"\D:\s*$")
-        for c in layout.having("site", "clock", MEASURE, "value")
+    keys = layout.having("site", "clock")
+    tests = [
+        (date, _TEXT.str.contains(_HAS_STATISTIC)),
+        *((c, says(_TEXT, "summary")) for c in keys),
     ]
-    labelled += [
-        says(folded(pl.nth(c.position)), "summary") for c in layout.having("site", "clock")
-    ]
-    labelled.append(folded(pl.nth(date.position)).str.contains(_HAS_STATISTIC))
-    is_summary = cells.select(pl.any_horizontal(labelled).fill_null(False)).to_series()
-    return found.scatter(undated.arg_true().filter(is_summary), True)
+    tests += [(column, _IS_LABEL) for column in keys + layout.having(MEASURE, "value")]
+    for column, test in tests:
+        cells = layout.cells(column)
+        # What also stands in a dated row is a name.
+        if (labels := _passing(cells.filter(undated).unique(), test)) and not (
+            cells.filter(~undated).is_in(labels).any()
+        ):
+            found |= cells.is_in(labels).fill_null(False)
+    return found
 
 
 def _footers(layout: Layout, column: Column, time: pl.Series) -> pl.Series:

@@ -10,7 +10,7 @@ from limnos.reading.cells._measures import Measure
 from limnos.reading.layout import MEASURE, Layout
 from limnos.reading.vocabulary import is_housekeeping
 
-_LOOK, _SHOWN = 200, 3
+_LOOK, _SHOWN = 30, 3
 
 
 def with_guesses(
@@ -63,5 +63,5 @@ def _best(measure: Measure, catalogue: Catalogue, given: set[str]) -> Guess | No
 
 def _first(measure: Measure, column: str) -> list[object]:
     cells = measure.cells[column]
-    head = cells.head(_LOOK).drop_nulls()
-    return (head if len(head) else cells.drop_nulls().head(_LOOK)).to_list()
+    head = [cell for cell in cells.slice(0, _LOOK).to_list() if cell is not None]
+    return head or cells.drop_nulls().slice(0, _LOOK).to_list()

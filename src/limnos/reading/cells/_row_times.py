@@ -39,7 +39,9 @@ def _date_cells(layout: Layout, notes: list[Message]) -> tuple[str, pl.Series] |
             pl.when(month.str.contains(r"\d")).then(numbered).when(day.is_not_null()).then(named)
         )
         return columns["day"].name, cells.select(spelt).to_series()
-    if said := stated_date(layout.preamble):
+    # Only a list of one day's results can go by a date in its title.
+    is_list = not columns and not layout.first("clock") and bool(layout.having("value", "site"))
+    if said := stated_date(layout.preamble, in_titles=is_list):
         notes.append(Message("reading.date_above", layout.body.place(), text=said))
         return "date", pl.repeat(said, layout.body.cells.height, eager=True)
     return None

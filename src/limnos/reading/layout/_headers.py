@@ -107,6 +107,8 @@ def _gives_units(row: Row, above: Row, settings: Settings) -> bool:
 def _kinds(row: Row, below: Sequence[Row], settings: Settings) -> list[str]:
     """What each cell would be as a heading: by its words, or else by the cells under it."""
     kinds = [kind_of(cell, settings) for cell in row]
+    if all(kinds) or sum(map(bool, row)) < 2:
+        return kinds
     first = next((cells for cells in below if any(map(is_figure, cells))), ())
     under = {n: cell for n, cell in enumerate(first[: len(row)]) if row[n] and not kinds[n]}
     dated = [n for n, cell in under.items() if is_date(cell)]

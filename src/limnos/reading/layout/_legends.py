@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from limnos.indicators import Catalogue, Doubt, fold, key
@@ -66,14 +67,9 @@ def titled(layout: Layout, catalogue: Catalogue) -> str:
 
 def apply_quantity(layout: Layout, catalogue: Catalogue) -> None:
     """Columns headed only "Value", "Mean" or "Maximum" are of the quantity that is stated above."""
-
-    def is_headed(column: Column, pattern: str) -> bool:
-        name = spaced(catalogue.without_unit(column.name))
-        is_value = pattern == "any_value" and role_of(column.name)[0] == "value"
-        return not column.rule.indicator and (is_value or bool(PATTERNS[pattern].search(name)))
-
-    columns = layout.having(MEASURE)
-    values = [column for column in columns if is_headed(column, "any_value")]
+    columns = layout.having(MEASURE) if layout.preamble or layout.body.sheet else []
+    free = [column for column in columns if not column.rule.indicator]
+    values = [c for c in free if _statistic(c.name, catalogue) == "any_value"]
     if not values:
         return
     quantity = stated(layout.preamble, "quantity")
@@ -83,10 +79,19 @@ def apply_quantity(layout: Layout, catalogue: Catalogue) -> None:
         return
     usual = catalogue.unit_in(quantity) or stated(layout.preamble, "unit")
     is_known = catalogue.identify(quantity).doubt in ("", Doubt.UNKNOWN_BASIS)
-    for column in values + [column for column in columns if is_headed(column, "any_extreme")]:
+    for column in values + [c for c in free if _statistic(c.name, catalogue) == "any_extreme"]:
         unit = column.heading.unit or catalogue.unit_in(column.name) or usual
         # The column's own unit outranks the title's.
         differs = is_known and unit != usual
         name = catalogue.without_unit(quantity) if differs else quantity
         means = name if column in values else f"{catalogue.without_unit(column.name)} {fold(name)}"
         column.heading = replace(column.heading, unit=unit, means=means)
+
+
+@lru_cache(maxsize=1024)
+def _statistic(heading: str, catalogue: Catalogue) -> str:
+    """The pattern, if any, of a heading that names no quantity."""
+    if role_of(heading)[0] == "value":
+        return "any_value"
+    name = spaced(catalogue.without_unit(heading))
+    return next((kind for kind in ("any_value", "any_extreme") if PATTERNS[kind].search(name)), "")

@@ -47,16 +47,19 @@ def stated(lines: Lines, role: str) -> str:
     return min(found)[-1] if found else ""
 
 
-def stated_date(lines: Lines) -> str:
-    """The day of sampling: one that is called so, or else the only date that may be it."""
-    said = [(name, value) for name, value in statements(lines) if is_date(value)]
-    said = [(name, value) for name, value in said if not _is_other_date(name)]
-    called = [value for name, value in said if PATTERNS["sampled"].search(spaced(name))]
-    timed = sorted((role_of(name)[1], value) for name, value in said if role_of(name)[0] == "time")
-    if best := called or [value for _, value in timed]:
-        return best[0]
+def stated_date(lines: Lines, *, in_titles: bool = False) -> str:
+    """The day of sampling: one that is called so or else, `in_titles`, the only one that may be."""
+    found = []
+    for name, value in statements(lines):
+        role, rank = role_of(name)
+        is_called = bool(PATTERNS["sampled"].search(spaced(name)))
+        is_day = is_date(value) or (role == "time" and re.fullmatch(r"\d{5}|\d{8}", value))
+        if is_day and (is_called or role == "time") and not _is_other_date(name, value):
+            found.append((not is_called, rank, value))
+    if found or not in_titles:
+        return min(found)[-1] if found else ""
     texts = [" ".join(row) for row in lines]
-    dates = {date for text in texts if not _is_other_date(text) for date in date_in(text)}
+    dates = {date for text in texts if not _is_other_date(text, text) for date in date_in(text)}
     return dates.pop() if len(dates) == 1 else ""
 
 
@@ -71,5 +74,7 @@ def stated_missing(lines: Lines) -> list[str]:
     return [code.replace(",", ".") for code in codes]
 
 
-def _is_other_date(text: str) -> bool:
-    return bool(PATTERNS["other_date"].search(spaced(text)))
+def _is_other_date(name: str, value: str) -> bool:
+    """A day of printing or of analysis, or one end of a period."""
+    patterns = PATTERNS["other_date"], STATEMENTS["first_day"]
+    return any(pattern.search(spaced(name)) for pattern in patterns) or len(date_in(value)) > 1

@@ -19,11 +19,12 @@ _SIGN = re.compile(r"[<>=≤≥]=?( ?\(\D*\))?|E|M")
 
 def holds_units(layout: Layout, column: Column, units: Units) -> bool:
     """Short ones such as m, C and pH are also codes and names, and need a heading that says so."""
-    cells = set(layout.first_cells(column))
-    if not cells or looks_numeric(layout.first_cells(column)):
+    first = layout.first_cells(column)
+    if not first or is_figure(first[0]) or is_figure(first[-1]):
         return False
+    cells = set(first)
     headed = PATTERNS["unit_word"].search(spaced(column.name))
-    plain = [cell for cell in cells if headed or PATTERNS["plain_unit"].search(fold(cell))]
+    plain = (cell for cell in cells if headed or PATTERNS["plain_unit"].search(fold(cell)))
     known = sum(map(units.knows, cells)) if any(map(units.knows, plain)) else 0
     return known * 3 >= len(cells)
 

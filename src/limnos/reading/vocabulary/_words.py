@@ -123,6 +123,7 @@ def spaced(heading: str) -> str:
     return " ".join(words(split_case(heading)))
 
 
+@lru_cache(maxsize=4096)
 def is_housekeeping(heading: str, unit: str = "") -> bool:
     """Whether a column is about a logger itself, as its battery, status and pressures are.
 
