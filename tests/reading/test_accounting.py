@@ -75,6 +75,7 @@ def test_layers_under_any_heading(tmp_path):
         ("LabNote2", ("", "U"), ["qualifier", "U"]),
         ("QC level", ("1", "4"), ["qualifier", "4"]),
         ("qualifier", ("J", "XR"), ["", "XR"]),
+        ("Remark code", ("", "K"), ["", "K"]),
         ("Gubbins", ("1.5", "2.5"), ["", "1.5; 2.5"]),
     ],
 )
@@ -92,6 +93,12 @@ def test_what_may_matter_is_put_to_the_user_first(tmp_path, heading, cells, expe
 def test_what_cannot_matter_is_not_asked(tmp_path, heading, cells):
     reading = read_text(tmp_path, long_table(heading, *cells))
     assert (asked(reading), column(reading, "censored")) == ({}, ["", ""])
+
+
+def test_a_sign_belongs_to_the_column_that_it_is_named_after(tmp_path):
+    reading = read_text(tmp_path, "date,TP,TP method,TP det,pH\n2023-05-01,0.01,EPA,<,7\n")
+    assert listing(reading) == ["lake 2023-05-01 ph 7", "lake 2023-05-01 total_phosphorus <0.01"]
+    assert reading.columns.filter(column="TP method")["remark"].to_list() == ["words"]
 
 
 def test_codes_that_are_run_together(tmp_path):

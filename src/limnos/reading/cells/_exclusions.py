@@ -24,7 +24,7 @@ _TEXT = folded(pl.col("text"))
 _RULES = VOCABULARY["leave_out"]
 _IS_MARK = _TEXT.str.contains("^(?:" + "|".join(f"(?:{r['pattern']})" for r in _RULES) + ")$")
 _IS_LABEL = pl.col("text").str.contains(r"\D:\s*$")
-_HAS_STATISTIC = rf"\b(?:{pattern_of('statistic')})\b"
+_HAS_STATISTIC = rf"\b(?:{pattern_of('statistic')})\b|^(n|range)$"
 _NONE = pl.Series([False])
 
 

@@ -162,11 +162,18 @@ def _subject(layout: Layout, companion: Column, settings: Settings) -> Column | 
         name = at[distance].heading.text
         if stem and stem in (key(name), key(settings.catalogue.without_unit(name))):
             return at[distance]
+    if named := [m for m in measures if _starts_alike(companion, m, settings)]:
+        return max(named, key=lambda m: (len(m.name), -abs(m.position - companion.position)))
     if companion.role == "sign":
         return at.get(1) or at.get(-1)
     # One column of remarks among many measurements is about the row.
     is_remark = companion.role == "qualifier" and len(layout.having("qualifier")) == 1
     return None if is_remark and (stem or max(at) < 0) else at.get(-1)
+
+
+def _starts_alike(companion: Column, measure: Column, settings: Settings) -> bool:
+    name = spaced(settings.catalogue.without_unit(measure.name))
+    return spaced(companion.name).startswith(f"{name} ")
 
 
 def _with_blanks(cells: pl.DataFrame, column: Column, others: list[pl.DataFrame]) -> pl.DataFrame:

@@ -134,7 +134,8 @@ def _settle_unknown(layout: Layout, column: Column, settings: Settings) -> None:
     catalogue, cells = settings.catalogue, layout.first_cells(column)
     meaning = catalogue.identify(name_and_group(column, settings)[0], column.heading.unit)
     is_long = layout.first("value")
-    if not meaning.doubt and not is_long:
+    is_method = spaced(column.name).endswith(" method") and not any(map(is_figure, cells))
+    if not (meaning.doubt or is_long or is_method):
         column.role = MEASURE
     elif cells and (role := supporting_role(layout, column, catalogue.units)):
         column.role = role

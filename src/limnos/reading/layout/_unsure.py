@@ -14,6 +14,7 @@ _GUESSES = (Remark.IDENTIFIER, Remark.WORDS, Remark.UNSURE, Remark.MAYBE_MEASURE
 _VERDICTS = ("below", "below_code", "above", "rejected")
 _UNDERSTOOD = (*_VERDICTS, "missing", "pending", "sound", "remark_code")
 _LONGEST_CODE, _MOST_CODES = 24, 30
+_CODE = re.compile("[A-Z]{1,2}")
 _SHOWN = 3
 
 
@@ -30,8 +31,7 @@ def mark_unsure(layout: Layout, units: Units) -> None:
         elif not column.rule.indicator and is_depth(column) and not layout.first("depth"):
             column.likeliest = "depth"
     for column in layout.having("qualifier", "kind"):
-        is_open = column.rank >= 0 and not column.flags and is_flag(column)
-        if is_open and (codes := _unknown_codes(layout, column)):
+        if column.rank >= 0 and not column.flags and (codes := _open_codes(layout, column)):
             column.remark, column.codes = Remark.UNKNOWN_CODES, codes
 
 
@@ -40,6 +40,14 @@ def examples_of(layout: Layout, column: Column) -> list[str]:
     if column.remark not in (Remark.UNSURE, Remark.UNKNOWN_CODES, Remark.MAYBE_MEASURED):
         return []
     return list(dict.fromkeys(column.codes or layout.first_cells(column)))[:_SHOWN]
+
+
+def _open_codes(layout: Layout, column: Column) -> list[str]:
+    """Among remarks, only a letter or two in capitals is a code."""
+    if is_flag(column):
+        return _unknown_codes(layout, column)
+    has_codes = column.role == "qualifier" and any(map(_CODE.fullmatch, layout.first_cells(column)))
+    return list(filter(_CODE.fullmatch, _unknown_codes(layout, column))) if has_codes else []
 
 
 def _likeliest(layout: Layout, column: Column, units: Units) -> str:
