@@ -95,6 +95,7 @@ def test_a_second_probe_says_what_it_measures():
 def test_what_a_logger_says_of_itself_is_not_watched(tmp_path):
     own = ["LoggerID", "Logger", "RecNbr", "BattV_Min", "Vbat", "Supply (V)", "PTemp_C_Avg"]
     own += ["Panel temperature (°C)", "RSSI (dBm)", "Signal (%)", "Wiper (mA)", "Sonde_Status"]
+    own += ["pH mV", "Abs Pres, kPa", "Barometer (mmHg)"]
     saved(tmp_path, RIVER.with_columns(**dict.fromkeys(own, RISE / 10)))
     saved(tmp_path, RIVER.select("time", RECORD=ROW, BattV=RISE), "diagnostics.csv")
     result = watched(tmp_path)
