@@ -14,6 +14,6 @@ import limnos
 def test_a_repeated_row_counts_once_in_any_order(visits):
     rows = [(site, datetime(2024, 5, 1, 9) + timedelta(day), 7.5) for site, day in visits]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("limnos.reading.assemble._merging._MANY_ROWS", 0)
+        patch.setattr("limnos.reading.assemble._repeats.MANY_CELLS", 0)
         reading = limnos.read(pl.DataFrame(rows, ["site", "time", "ph"], orient="row"))
     assert reading.observations.height == len(set(visits))

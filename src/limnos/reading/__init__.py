@@ -10,7 +10,7 @@ from limnos.reading._own_names import as_known
 from limnos.reading._passed import PassedOver, Why
 from limnos.reading._read import Inputs, read
 from limnos.reading._result import Reading
-from limnos.reading._samples import Samples, notes_on_samples, read_samples
+from limnos.reading._samples import Samples, notes_on_samples, read_samples, unplaced_too
 from limnos.reading.assemble import Ruling, Sheet
 from limnos.reading.cells import days_named
 from limnos.reading.doubts import Loss, loss_in
@@ -51,4 +51,5 @@ __all__ = [
     "read_visits",
     "reason_in",
     "toml_at",
+    "unplaced_too",
 ]

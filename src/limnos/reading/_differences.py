@@ -1,13 +1,17 @@
 """A reading's conflicts one by one, for someone to rule on."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
 
 from limnos.messages import Message, Place
-from limnos.reading._result import Reading
 from limnos.reading.assemble import Ruling
+
+if TYPE_CHECKING:
+    from limnos.reading._result import Reading
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ class Difference:
         )
 
 
-def differences(reading: Reading) -> list[Difference]:
+def differences(reading: "Reading") -> list[Difference]:
     """The conflicts that no ruling has settled, the latest day first.
 
     Parameters
@@ -79,10 +83,24 @@ def differences(reading: Reading) -> list[Difference]:
     reading : what `read` gave.
     """
     conflicts = reading.conflicts.rows_by_key("conflict", named=True).values()
-    return [difference_of(rows, reading.transposed) for rows in reversed(conflicts)]
+    return [_difference_of(rows, reading.transposed) for rows in reversed(conflicts)]
 
 
-def difference_of(rows: Sequence[dict[str, Any]], transposed: Collection[str]) -> Difference:
+def note_on_conflicts(conflicts: pl.DataFrame, transposed: Collection[str]) -> Iterator[Message]:
+    if conflicts.height:
+        number = pl.col("conflict")
+        last = _difference_of(conflicts.filter(number == number.max()).to_dicts(), transposed)
+        yield Message(
+            "reading.conflicts",
+            count=conflicts["conflict"].n_unique(),
+            site=last.site,
+            time=last.time,
+            indicator=last.indicator,
+            rivals=[Message("reading.rival", value=r.said, files=r.files) for r in last.rivals],
+        )
+
+
+def _difference_of(rows: Sequence[dict[str, Any]], transposed: Collection[str]) -> Difference:
     first = rows[0]
     places: dict[str, tuple[tuple[str, float | None, str, str, str | None], list[Place]]] = {}
     for row in sorted(rows, key=lambda row: (row["file"], row["row"])):

@@ -10,15 +10,23 @@ from functools import cache
 import polars as pl
 
 from limnos.indicators import INDICATORS, fold, slug, split_basis, standard, unit_of
-from limnos.reading._codes import Reason, Share, reason_in
+from limnos.reading._codes import Reason, Share
+from limnos.reading._read import with_verdicts
 from limnos.reading._result import Reading
-from limnos.reading._settling import settled
-from limnos.reading.assemble import Sheet
+from limnos.reading.assemble import (
+    KIND,
+    OWN_REASON,
+    PRESENT,
+    REASON,
+    Sheet,
+    as_cells,
+    marked,
+    numbered,
+)
 from limnos.reading.cells import Measure
 
 _INDICATOR, _VALUE = pl.col("indicator"), pl.col("value")
 _IS_RESULT = (pl.col("share") != Share.LOST) & (_VALUE.is_not_null() | (pl.col("censored") == "<"))
-_WHERE = ["site", "time", "has_clock", "utc_offset", "depth", "layer", "indicator"]
 
 
 @dataclass(frozen=True)
@@ -46,33 +54,12 @@ def as_known(reading: Reading, units: Mapping[str, str]) -> Reading:
     taxa = _taxa(reading, units)
     if not returns and taxa.is_empty():
         return reading
-    results, unused = (_returned(t, returns) for t in (reading.observations, reading.unused))
-    names = [
-        *{name for r in returns for name in (r.name, r.indicator)},
-        *taxa["indicator"].unique(),
-    ]
-    touched = _INDICATOR.cast(pl.String).is_in(names)
+    cells = _returned(reading.cells, returns)
     # What repeated a result of another column may now stand alone.
-    repeat = touched & reason_in(Reason.DUPLICATE, Reason.OTHER_FORM) & pl.col("fault").is_null()
-    again = unused.filter(repeat).sort(pl.col("reason") == Reason.OTHER_FORM, maintain_order=True)
-    pool = pl.concat([results.filter(touched), taxa, again], how="diagonal_relaxed")
-    stands = (
-        pl.when(reason=Reason.OTHER_FORM)
-        .then(pl.struct(*_WHERE, "file").is_first_distinct())
-        .otherwise(pl.struct(*_WHERE, _VALUE.round_sig_figs(9), "censored").is_first_distinct())
-    ) | pl.col("time").is_null()
-    kept = pool.filter(stands).select(results.columns).cast(results.schema)
-    repeats = pool.filter(~stands).with_columns(pl.col("reason").fill_null(Reason.DUPLICATE))
-    reading = replace(
-        reading,
-        observations=pl.concat([results.filter(~touched), kept]),
-        unused=pl.concat(
-            [unused.filter(~repeat), repeats.select(unused.columns).cast(unused.schema)]
-        ),
-        ambiguous=_returned(reading.ambiguous, returns),
-    )
-    crowded = pl.concat(t.select("site", "time", "indicator") for t in (kept, reading.conflicts))
-    return settled(reading, crowded, reading.rulings)
+    names = [name for r in returns for name in (r.name, r.indicator)]
+    stays = (REASON == Reason.OTHER_FORM) & ~_INDICATOR.is_in(names)
+    cells = cells.with_columns(reason=pl.when(stays).then(REASON).otherwise(OWN_REASON))
+    return with_verdicts(replace(reading, cells=pl.concat([cells, taxa]), edited=True))
 
 
 def is_known_otherwise(sheets: Sequence[Sheet], units: Mapping[str, str]) -> bool:
@@ -85,7 +72,7 @@ def _own(units: Mapping[str, str]) -> dict[str, str]:
     return {n: unit for n, unit in units.items() if n not in INDICATORS or unit != unit_of(n)}
 
 
-def names_of(measure: Measure) -> dict[str, str]:
+def _names_of(measure: Measure) -> dict[str, str]:
     """A `measure`'s own names, with their units. A rule may have replaced its heading."""
     heading, unit = measure.meaning.heading
     if measure.summed or not heading:
@@ -109,7 +96,7 @@ def _returns(sheets: Sequence[Sheet], units: Mapping[str, str]) -> Iterator[_Ret
             known, own = known_at(place)
             if read.doubt and known.get(read.indicator) == read.unit:
                 continue
-            if found := _match(names_of(measure), own):
+            if found := _match(_names_of(measure), own):
                 name, size = found
                 scale = size / read.scale
                 yield _Return(
@@ -148,25 +135,19 @@ def _is_free(found: _Return, reading: Reading, units: Mapping[str, str]) -> bool
     return {*sites.unique()} <= {*others.unique(), *repeats["site"].unique()}
 
 
-def _returned(table: pl.DataFrame, returns: Sequence[_Return]) -> pl.DataFrame:
+def _returned(cells: pl.DataFrame, returns: Sequence[_Return]) -> pl.DataFrame:
     if not returns:
-        return table
+        return cells
     keys = ["file", "column", "indicator"]
-    ways = pl.DataFrame(returns).unique(keys, keep="first")
-    way = table.select(keys).cast(pl.String).join(ways, on=keys, how="left", maintain_order="left")
-    changed = {
-        "indicator": way["name"],
-        "unit": way["unit"],
-        "value": (table["value"] * way["scale"] + way["shift"]).round_sig_figs(10),
-    }
-    return table.with_columns(
-        pl.coalesce(new.cast(table.schema[name]), name).alias(name)
-        for name, new in changed.items()
-        if name in table.columns
-    )
+    ways = pl.DataFrame(returns).unique(keys, keep="first").cast({pl.String: pl.Categorical})
+    found = numbered(cells, KIND != "part", pl.col("column").is_in(ways["column"].implode()))
+    found = found.select("index", "value", *keys).join(ways, on=keys)
+    value = (_VALUE * pl.col("scale") + pl.col("shift")).round_sig_figs(10)
+    found = found.with_columns(value, indicator="name", own_indicator="name")
+    return marked(cells, found, "indicator", "own_indicator", "unit", "value")
 
 
-def taxon_names(reading: Reading) -> dict[tuple[str, str], dict[str, str]]:
+def _taxon_names(reading: Reading) -> dict[tuple[str, str], dict[str, str]]:
     """The own names of each taxon that has rows and no column, by its name and its unit."""
     rows = reading.parts.filter(pl.col("name") != pl.col("column").cast(pl.String))
     taxa = rows.select("name", "unit").unique(maintain_order=True).rows()
@@ -174,18 +155,20 @@ def taxon_names(reading: Reading) -> dict[tuple[str, str], dict[str, str]]:
 
 
 def _taxa(reading: Reading, units: Mapping[str, str]) -> pl.DataFrame:
-    """Observations of the known taxa that are only parts of a total."""
-    schema, known = reading.observations.schema, _own(units)
+    """As results, the known taxa that are only parts of a total."""
+    known = _own(units)
     # A count with no unit is in cells/mL.
     sized = {name: unit or unit_of("cyanobacteria") for name, unit in known.items()}
-    found = [pl.DataFrame(schema=schema)]
-    for (taxon, unit), own in taxon_names(reading).items() if known else ():
+    found = [reading.cells.clear()]
+    for (taxon, unit), own in _taxon_names(reading).items() if known else ():
         if match := _match(own, sized):
             name, size = match
-            rows = reading.parts.filter(_IS_RESULT, name=taxon, unit=unit).with_columns(
+            rows = reading.cells.filter(PRESENT, _IS_RESULT, name=taxon, unit=unit).with_columns(
+                kind=pl.lit("result"),
                 indicator=pl.lit(name),
+                own_indicator=pl.lit(name),
                 unit=pl.lit(known[name]),
                 value=(_VALUE * size).round_sig_figs(10),
             )
-            found.append(rows.select(*schema).cast(schema))
+            found.append(as_cells([rows.drop("share", "text")]))
     return pl.concat(found)

@@ -8,31 +8,20 @@ from typing import Any, Protocol, TypeAlias, Unpack
 import polars as pl
 
 from limnos.errors import LimnosError
-from limnos.messages import SIMULATED, Message, Place
-from limnos.reading._joining import as_cut, joined
+from limnos.messages import Message, Place
 from limnos.reading._options import ReadOptions
-from limnos.reading._passed import PassedOver, note_on
+from limnos.reading._passed import PassedOver
 from limnos.reading._result import Reading
-from limnos.reading._settling import settled
 from limnos.reading.assemble import (
-    Ruling,
-    Table,
-    all_parts,
-    ambiguous_cells,
-    columns_of,
-    lasting_sheet,
-    ledger,
+    Sheet,
+    cells_of,
+    judged,
     load_rulings,
-    merge,
-    notes_on,
-    notes_on_parts,
-    parts_to_tell,
+    named,
     read_tables,
-    stray_text,
-    unused_cells,
+    sheet_of,
 )
-from limnos.reading.cells import doubt_set_aside
-from limnos.reading.formats import Grid, Source, Upload, gather
+from limnos.reading.formats import Grid, Source, Upload, gather, unlike
 
 
 class PandasFrame(Protocol):
@@ -62,75 +51,78 @@ def read(inputs: Inputs, *, keep_going: bool = False, **options: Unpack[ReadOpti
     Question : a file can be read in two ways, and an option must say which.
     LimnosError : an input or an option is wrong, or nothing in them is a measurement.
     """
-    passed_over: list[PassedOver] = []
     rulings = load_rulings(options.get("rulings"))
-    readings, sources = readings_and_sources(inputs, options, (), passed_over, keep_going)
-    if len(readings) == 1 and not (sources or passed_over or rulings):
+    readings, new = parsed(inputs, options, (), keep_going=keep_going, of_samples=False)
+    if len(readings) == 1 and not (new.sheets or new.passed_over or rulings):
         return readings[0]
-    unread: list[Grid] = []
-    tables = read_tables(
-        sources, passed_over, alone=not readings, unread=unread, keep_going=keep_going, placed=True
-    )
-    for table in tables:
-        doubt_set_aside(table.layout, table.rows)
-    reading = reading_of(readings, tables, passed_over, rulings)
-    reading = replace(reading, stray=pl.concat([reading.stray, stray_text([], unread)]))
+    reading = with_verdicts(together([*readings, replace(new, rulings=rulings)]))
     if not readings and reading.observations.is_empty() and reading.pending.is_empty():
         reasons = reading.left_out["reason"].unique(maintain_order=True).to_list()
         notes = Message("reading_error.notes", notes=reading.messages)
         raise LimnosError(
             "reading_error.all_left_out",
-            Place(tables[0].name),
+            Place(reading.sheets[0].name),
             reasons=reasons,
             notes=notes if reading.messages else "",
         )
     return reading
 
 
-def reading_of(
-    readings: Sequence[Reading],
-    tables: Sequence[Table],
-    passed_over: Sequence[PassedOver],
-    rulings: Sequence[Ruling],
-) -> Reading:
-    """Earlier readings and new tables as one."""
-    parts = list(map(as_cut, readings))
-    if tables:
-        parts.append(settled(*_assembled(tables, passed_over), () if readings else rulings))
-    elif passed_over:
-        last, notes = parts.pop(), note_on(passed_over)
-        passed = (*last.passed_over, *passed_over)
-        parts.append(replace(last, passed_over=passed, messages=(*last.messages, *notes)))
-    return settled(*joined(parts), rulings) if readings else parts[0]
-
-
-def _assembled(
-    tables: Sequence[Table], passed_over: Sequence[PassedOver]
-) -> tuple[Reading, pl.DataFrame]:
-    """A reading that is yet to be `settled`, and the rows that may be in conflict."""
-    merged = merge(tables)
-    listed = all_parts(tables)
-    counts, left_out = ledger(tables, merged, listed)
-    parts = parts_to_tell(listed)
-    notes = [*notes_on(tables, left_out, passed_over), *notes_on_parts(tables, parts)]
-    if undated := next((table.name for table in tables if not table.dated), None):
-        notes.append(Message("reading.undated", Place(undated)))
-    simulated = any(table.layout.body.simulated for table in tables)
-    reading = Reading(
-        observations=merged.kept.drop("table"),
-        unused=unused_cells(tables, merged),
-        ambiguous=ambiguous_cells(tables),
-        stray=stray_text(tables, []),
-        parts=parts,
-        tables=counts,
-        columns=columns_of(tables),
-        left_out=left_out,
-        sheets=tuple(map(lasting_sheet, tables, merged.results)),
-        passed_over=tuple(passed_over),
-        messages=(*[SIMULATED] * simulated, *notes),
-        simulated=simulated,
+def parsed(
+    inputs: Inputs,
+    options: ReadOptions,
+    labels: tuple[str, ...],
+    *,
+    keep_going: bool,
+    of_samples: bool,
+) -> tuple[list[Reading], Reading]:
+    """The inputs that have been read, and the cells of the others as each file alone gives them."""
+    passed_over: list[PassedOver] = []
+    unread: list[Grid] = []
+    readings, sources = readings_and_sources(inputs, options, labels, passed_over, keep_going)
+    tables = read_tables(
+        sources,
+        passed_over,
+        alone=not readings,
+        unread=unread,
+        keep_going=keep_going,
+        placed=not of_samples,
     )
-    return reading, merged.crowded
+    sheets = tuple(sheet_of(table, of_samples=of_samples) for table in tables)
+    return readings, Reading(cells_of(tables, unread), sheets, tuple(passed_over))
+
+
+def together(readings: Sequence[Reading]) -> Reading:
+    """All their cells under one set of names, yet to be given verdicts."""
+    frames = []
+    sheets: list[Sheet] = []
+    for reading in readings:
+        cells, taken = reading.cells, {sheet.name for sheet in sheets}
+        own = {sheet.name for sheet in reading.sheets}
+        if names := {name: unlike(name, taken | own) for name in own & taken}:
+            cells = cells.with_columns(
+                pl.col("file").cast(pl.String).replace(names).cast(pl.Categorical)
+            )
+        frames.append(cells.with_columns(pl.col("table") + len(sheets)) if sheets else cells)
+        sheets += [replace(s, name=names.get(s.name, s.name)) for s in reading.sheets]
+    edited = any(reading.edited for reading in readings)
+    cells, sheets = named(pl.concat(frames), sheets, edited=edited)
+    # Of two rulings the later holds, so one that comes again takes its later place.
+    rulings = dict.fromkeys(reversed([ruling for each in readings for ruling in each.rulings]))
+    return Reading(
+        cells,
+        tuple(sheets),
+        passed_over=tuple(file for each in readings for file in each.passed_over),
+        rulings=tuple(reversed(rulings)),
+        respellings=tuple(note for each in readings for note in each.respellings),
+        edited=edited,
+    )
+
+
+def with_verdicts(reading: Reading) -> Reading:
+    """With what repeats another result, is overruled or is in conflict."""
+    sheets = None if reading.edited else reading.sheets
+    return replace(reading, cells=judged(reading.cells, sheets, reading.rulings))
 
 
 def readings_and_sources(

@@ -1,15 +1,16 @@
-"""A reading: the observations, and the account of them."""
+"""A reading: the cells of some files, and the observations and the account that they give."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import polars as pl
 
 from limnos.indicators import Doubt
-from limnos.messages import PYTHON, Message, Voice
-from limnos.observations import for_export
+from limnos.messages import PYTHON, Message, Place, Voice
+from limnos.observations import SCHEMA, for_export
+from limnos.reading import assemble
 from limnos.reading._brief import (
     columns_in_brief,
     columns_to_check,
@@ -17,57 +18,60 @@ from limnos.reading._brief import (
     in_words,
     left_out_in_brief,
 )
-from limnos.reading._codes import MISSED_SHARES, Reason, reason_in
+from limnos.reading._codes import MISSED_SHARES, UNUSABLE, Reason, reason_in
+from limnos.reading._differences import note_on_conflicts
 from limnos.reading._passed import PassedOver
-from limnos.reading.assemble import Ruling, Sheet
+from limnos.reading.assemble import IS_MEASURED, KIND, PRESENT, REASON, Ruling, Sheet
 from limnos.reading.doubts import doubts_of
 from limnos.results import Result, Summary
 from limnos.sites import respellings
 
 _MEASURED = pl.when(pl.col("censored") == "").then("value")
 _RANGES = ("first", "last", "lowest", "median", "highest")
+_RESULT = pl.col("site", "time"), pl.col("indicator").cast(pl.String)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Reading(Result):
-    """Observations, and the account of how they were read.
-
-    It is plain data. Cut its observations with `dataclasses.replace`, and whatever takes it as an
-    input sees the cut.
-    """
-
-    observations: pl.DataFrame
-    unused: pl.DataFrame
-    """Each result that is no observation, with the same columns, its `text` and the `reason`."""
-    ambiguous: pl.DataFrame
-    """Each count that was used but can be read another way, with that `value` and the `reason`."""
-    stray: pl.DataFrame
-    """The `text` that no measurement took: remarks, footers, broken rows and unread files."""
-    parts: pl.DataFrame
-    """Each taxon or congener: its `name`, its total as `indicator`, and its `Share` in that."""
-    tables: pl.DataFrame
-    """For each table: its file and layout, its rows, which are `used` or `left_out`, and whether
-    its site was given or is only its name."""
-    columns: pl.DataFrame
-    """For each column: what it was taken for, its units, and whether it was `understood`.
-
-    One that is put to the user has `examples` of its cells, and may have a `likeliest` meaning."""
-    left_out: pl.DataFrame
-    """Each row or cell that gave no observation, and the `Reason`. A whole row has no column."""
+class _Data:
+    cells: pl.DataFrame
+    """All that the files say, each cell with its place and its status: see `assemble.CELLS`."""
     sheets: tuple[Sheet, ...]
-    """For each of the `tables`: its rows in order, and its columns of text, for source work."""
-    passed_over: tuple[PassedOver, ...]
+    """For each of the `tables`: its rows in order, and its columns."""
+    passed_over: tuple[PassedOver, ...] = ()
     """Each file, sheet or folder that gave nothing."""
-    messages: tuple[Message, ...]
-    simulated: bool
-    pending: pl.DataFrame = field(default_factory=pl.DataFrame)
-    """The site, time and indicator of each result that is still awaited."""
-    unusable: pl.DataFrame = field(default_factory=pl.DataFrame)
-    """The same, with a `reason`, for results over the range, unreadable or impossible."""
-    conflicts: pl.DataFrame = field(default_factory=pl.DataFrame)
-    """Each cell that takes part in an unsettled `conflict`, and what it says, as its `rival`."""
     rulings: tuple[Ruling, ...] = ()
     """Those that it was read with."""
+    respellings: tuple[Message, ...] = ()
+    """What `spelt_as` changed."""
+    edited: bool = False
+    """Whether the cells may have other sites, times or names than their sheets give them."""
+
+
+class Reading(_Data, Result):
+    """Observations, and the account of how they were read. Each table is a view of its `cells`.
+
+    It is plain data. Cut it with `where`, or give it other observations with
+    `dataclasses.replace`, and whatever takes it as an input sees the change.
+    """
+
+    def __init__(self, *args: Any, observations: pl.DataFrame | None = None, **data: Any) -> None:
+        if observations is not None:
+            data |= {
+                "cells": assemble.with_observations(data["cells"], observations),
+                "edited": True,
+            }
+        super().__init__(*args, **data)
+
+    def where(self, wanted: pl.Expr) -> Self:
+        """The reading without the cells that fail a test. Its account of the rows stays.
+
+        Parameters
+        ----------
+        wanted : a test of the columns that `observations` has. Where it is null, the cell stays.
+        """
+        return replace(
+            self, cells=self.cells.with_columns(omitted=~(PRESENT & wanted.fill_null(True)))
+        )
 
     def spelt_as(self, known: Iterable[str]) -> Self:
         """The reading with its results under known names, for sites that are spelt much alike.
@@ -82,30 +86,78 @@ class Reading(Result):
         if not (changed := respellings(sites.drop_nulls().sort(), known)):
             return self
         pairs = [Message("reading.read_as", written=name, site=to) for name, to in changed.items()]
-        site = _replaced("site", changed, pl.Categorical())
-        return replace(
-            self.renamed("site", changed),
-            sheets=tuple(
-                replace(sheet, rows=sheet.rows.with_columns(site)) for sheet in self.sheets
-            ),
-            messages=(*self.messages, Message("reading.known_sites", sites=pairs)),
+        cells, sheets = assemble.respelt(self.cells, self.sheets, changed)
+        notes = *self.respellings, Message("reading.known_sites", sites=pairs)
+        return replace(self, cells=cells, sheets=tuple(sheets), respellings=notes, edited=True)
+
+    @cached_property
+    def observations(self) -> pl.DataFrame:
+        return self.cells.filter(IS_MEASURED, PRESENT, REASON.is_null())[[*SCHEMA]]
+
+    @cached_property
+    def unused(self) -> pl.DataFrame:
+        """Each result that is no observation, with the same columns, its `text`, the `reason`,
+        and as `fault` what is wrong with the cell itself."""
+        return assemble.unused_cells(self.cells, self.sheets)
+
+    @cached_property
+    def ambiguous(self) -> pl.DataFrame:
+        """Each count that was used but can be read another way, with that `value` and `reason`."""
+        found = self.cells.filter(PRESENT, KIND == "alternative")
+        return found.select(*SCHEMA, "text", REASON.cast(pl.String))
+
+    @cached_property
+    def stray(self) -> pl.DataFrame:
+        """The `text` that no measurement took: remarks, footers, broken rows and unread files."""
+        found = self.cells.filter(PRESENT, KIND == "stray")
+        return found["site", "time", "file", "row", "column", "text"].cast(
+            {pl.Categorical: pl.String}
         )
 
-    def renamed(self, column: str, names: Mapping[str, str]) -> Self:
-        """The reading with other names in one column of all its tables.
+    @cached_property
+    def parts(self) -> pl.DataFrame:
+        """Each taxon or congener: its `name`, its total as `indicator`, its `Share` in that, and
+        the first row of its `sample`."""
+        return assemble.parts_to_tell(self.cells, self.sheets)
 
-        Parameters
-        ----------
-        column : "site", "indicator" or "file".
-        names : each old name, with the new one.
+    @cached_property
+    def pending(self) -> pl.DataFrame:
+        """The site, time and indicator of each result that is still awaited."""
+        return assemble.still_awaited(self.cells).select(_RESULT).unique(maintain_order=True)
+
+    @cached_property
+    def unusable(self) -> pl.DataFrame:
+        """The same, with a `reason`, for results over the range, unreadable or impossible."""
+        found = self.unused.filter(reason_in(*UNUSABLE))
+        return found.select(*_RESULT, "reason").unique(maintain_order=True)
+
+    @cached_property
+    def conflicts(self) -> pl.DataFrame:
+        """Each cell in an unsettled `conflict`, and what it says, as its `rival`."""
+        return assemble.open_conflicts(self.cells)
+
+    @cached_property
+    def columns(self) -> pl.DataFrame:
+        """For each column: what it was taken for, its units, and whether it was `understood`.
+
+        One that is put to the user has `examples` of its cells, and may have a `likeliest` meaning.
         """
-        values = {entry.name: getattr(self, entry.name) for entry in fields(self)}
-        tables: dict[str, Any] = {
-            name: table.with_columns(_replaced(column, names, table.schema[column]))
-            for name, table in values.items()
-            if names and isinstance(table, pl.DataFrame) and column in table.columns
-        }
-        return replace(self, **tables) if tables else self
+        return assemble.columns_of(self.sheets)
+
+    @property
+    def tables(self) -> pl.DataFrame:
+        """For each table: its file and layout, its rows, which are `used` or `left_out`, and
+        whether its site was given or is only its name."""
+        return self._ledger[0]
+
+    @property
+    def left_out(self) -> pl.DataFrame:
+        """Each row or cell that gave no observation, and the `Reason`. A row has no column."""
+        return self._ledger[1]
+
+    @cached_property
+    def _ledger(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        return assemble.ledger(self.cells, self.sheets)
 
     @cached_property
     def doubts(self) -> pl.DataFrame:
@@ -115,7 +167,29 @@ class Reading(Result):
     @cached_property
     def transposed(self) -> frozenset[str]:
         """The files in which a `row` counts columns."""
-        return frozenset(self.tables.filter(layout="transposed")["file"])
+        return frozenset(sheet.name for sheet in self.sheets if sheet.kind == "transposed")
+
+    @cached_property
+    def simulated(self) -> bool:  # type: ignore[override]
+        return any(sheet.simulated for sheet in self.sheets)
+
+    @cached_property
+    def messages(self) -> tuple[Message, ...]:  # type: ignore[override]
+        return tuple(self._messages())
+
+    def _messages(self) -> Iterator[Message]:
+        yield from assemble.notes_on(self.cells, self.sheets, self.passed_over)
+        yield from assemble.notes_on_parts(self.cells, self.sheets, self.parts)
+        if undated := [sheet.name for sheet in self.sheets if not sheet.rows["time"].count()]:
+            yield Message("reading.undated", Place(undated[0]))
+        yield from note_on_conflicts(self.conflicts, self.transposed)
+        yield from assemble.notes_on_rulings(self.cells, self.transposed)
+        if (pending := self.pending).height:
+            site, time, indicator = pending.sort("time", "site", "indicator").row(-1)
+            code = "reading.result_on" if time else "reading.result"
+            result = Message(code, site=site, time=time, indicator=indicator)
+            yield Message("reading.awaited", count=pending.height, latest=result)
+        yield from self.respellings
 
     @cached_property
     def doubted_columns(self) -> pl.DataFrame:
@@ -225,7 +299,3 @@ class Reading(Result):
             },
             tuple(map(say, self.messages)),
         )
-
-
-def _replaced(column: str, names: Mapping[str, str], dtype: pl.DataType) -> pl.Expr:
-    return pl.col(column).cast(pl.String).replace(dict(names)).cast(dtype)

@@ -8,31 +8,30 @@ from typing import Unpack
 import polars as pl
 
 from limnos.errors import LimnosError, Question
-from limnos.messages import SIMULATED, Message, Place
+from limnos.messages import Message, Place
 from limnos.reading._codes import Reason, reason_in
 from limnos.reading._options import ReadOptions
 from limnos.reading._own_names import as_known, is_known_otherwise
-from limnos.reading._passed import PassedOver, Why, note_on
-from limnos.reading._read import Inputs, reading_of, readings_and_sources
-from limnos.reading._refilling import refilled
+from limnos.reading._passed import PassedOver, Why
+from limnos.reading._read import Inputs, parsed, together, with_verdicts
+from limnos.reading._result import Reading
 from limnos.reading.assemble import (
-    IS_USABLE,
+    REASON,
     Sheet,
-    Table,
     Written,
     beside,
     by_sample,
-    faulty_cells,
+    filled,
     load_rulings,
+    marked,
     name_of,
     notes_on,
-    read_tables,
+    notes_on_rulings,
+    numbered,
     samples_in,
-    sheet_of,
-    with_files,
 )
+from limnos.reading.cells import FAULT, IS_RESULT
 
-_REASON = pl.col("reason")
 # Samples need neither a date nor a site, and rows of one time are samples each.
 _NOT_OF_SAMPLES = (
     "reading.undated",
@@ -112,28 +111,18 @@ def read_samples(
     known : a model's names and units. A column that it knows by its own name is given as such.
     keep_going, options : as for `read`. A value that `rulings` overrule is set aside.
     """
-    passed_over: list[PassedOver] = []
     rulings = load_rulings(options.get("rulings"))
     labels = (label,) if isinstance(label, str) else tuple(label or ())
-    readings, sources = readings_and_sources(inputs, options, labels, passed_over, keep_going)
-    tables = read_tables(sources, passed_over, alone=not readings, keep_going=keep_going)
-    table_of = {sheet_of(table): table for table in tables}
-    if readings or rulings or is_known_otherwise(list(table_of), known or {}):
-        reading = as_known(reading_of(readings, tables, (), rulings), known or {})
-        found, notes = refilled(reading, labels), notes_on_samples(reading.messages)
-        # The new tables come last, and still have all their cells.
-        for n, own in enumerate(table_of, start=len(found) - len(table_of)):
-            found[n] = replace(found[n], tags=own.tags)
-        sheets = _wanted(found, labels, passed_over)
-        notes += note_on(passed_over)
-        return _of_sheets(
-            sheets, [*reading.passed_over, *passed_over], notes, simulated=reading.simulated
-        )
-    sheets = _wanted(list(table_of), labels, passed_over)
-    tables = [table_of[sheet] for sheet in sheets]
-    notes = notes_on(tables, _faults(tables), passed_over)
-    simulated = any(table.layout.body.simulated for table in tables)
-    return _of_sheets(sheets, passed_over, [SIMULATED] * simulated + notes, simulated=simulated)
+    readings, new = parsed(inputs, options, labels, keep_going=keep_going, of_samples=True)
+    reading = together([*readings, replace(new, rulings=rulings)])
+    # Samples are not merged, so only a ruling or a model's own names need the verdicts.
+    if reading.rulings or is_known_otherwise(reading.sheets, known or {}):
+        reading = as_known(with_verdicts(reading), known or {})
+    passed_over = list(reading.passed_over)
+    found = filled(reading.cells, reading.sheets, labels, edited=reading.edited)
+    sheets = _wanted(found, labels, passed_over)
+    notes = _notes(reading, [n for n, sheet in enumerate(found) if sheet in sheets], passed_over)
+    return _of_sheets(sheets, passed_over, notes, simulated=any(s.simulated for s in sheets))
 
 
 def notes_on_samples(messages: Iterable[Message]) -> list[Message]:
@@ -201,14 +190,32 @@ def _as_signs(signs: pl.Series) -> pl.Series:
     return pl.Series(signs.name, [""]).new_from_index(0, len(signs))
 
 
-def _faults(tables: Sequence[Table]) -> pl.DataFrame:
-    broken = reason_in(Reason.RAGGED, Reason.CUT)
-    ragged = (
-        table.rows.filter(broken).select("row", _REASON.cast(pl.String), table=pl.lit(n, pl.UInt32))
-        for n, table in enumerate(tables)
-        if table.rows["reason"].count()
+def _notes(reading: Reading, wanted: list[int], passed_over: list[PassedOver]) -> list[Message]:
+    """On the `wanted` tables alone."""
+    flawed = reading.cells.filter(pl.col("table").is_in(wanted), REASON.is_not_null())
+    number = pl.col("table").replace(wanted, range(len(wanted)))
+    sheets = tuple(reading.sheets[n] for n in wanted)
+    own = unplaced_too(replace(reading, cells=flawed.with_columns(number), sheets=sheets))
+    notes = notes_on(own.cells, own.sheets, passed_over)
+    return [*notes, *notes_on_rulings(own.cells, own.transposed)]
+
+
+def unplaced_too(reading: Reading) -> Reading:
+    """The reading in which a row needs neither a date nor a site, and may be like another.
+
+    Parameters
+    ----------
+    reading : as `read` gave it.
+    """
+    unplaced = reason_in(Reason.NO_DATE, Reason.NO_SITE)
+    found = numbered(reading.cells, unplaced | reason_in(Reason.DUPLICATE))
+    own = pl.coalesce(FAULT, pl.when(~IS_RESULT).then(pl.lit(Reason.NO_VALUE)))
+    found = found.with_columns(reason=own, own_reason=own)
+    return replace(
+        reading,
+        cells=marked(reading.cells, found, "reason", "own_reason"),
+        sheets=tuple(replace(s, idle=s.idle.filter(~unplaced)) for s in reading.sheets),
     )
-    return with_files(pl.concat([faulty_cells(tables, IS_USABLE), *ragged], how="diagonal"), tables)
 
 
 def _without_copies(sheets: list[Sheet], passed_over: list[PassedOver]) -> list[Sheet]:

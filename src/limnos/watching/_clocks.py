@@ -1,6 +1,5 @@
 """Rows that a logger dated after its clock had started again."""
 
-from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -68,12 +67,7 @@ def without_resets(reading: Reading) -> tuple[Reading, list[ClockReset]]:
         .unique("site", keep="first", maintain_order=True)
         .select("site", "before", "file", "row", "time", "ongoing")
     )
-    rest = replace(
-        reading,
-        observations=kept,
-        unused=reading.unused.filter(~is_reset(reading.unused)),
-        conflicts=reading.conflicts.join(kept, ["site", "time"], "semi"),
-    )
+    rest = reading.where(~pl.lit(is_reset(reading.cells)))
     return rest, [
         ClockReset(site, before, Place(file, row), dated, ongoing)
         for site, before, file, row, dated, ongoing in found.rows()

@@ -25,12 +25,9 @@ def without_housekeeping(reading: Reading) -> tuple[Reading, list[Message]]:
     }
     if not own:
         return reading, []
-    kept = ~pl.col("indicator").is_in(list(own)).fill_null(False)
-    rest = replace(
-        reading,
-        observations=reading.observations.filter(kept),
-        unused=reading.unused.filter(kept),
-        conflicts=reading.conflicts.filter(kept),
-        columns=reading.columns.filter(kept),
+    sheets = tuple(
+        replace(sheet, measures=[m for m in sheet.measures if m.meaning.indicator not in own])
+        for sheet in reading.sheets
     )
+    rest = replace(reading.where(~pl.col("indicator").is_in(list(own))), sheets=sheets)
     return rest, [Message("watch_doubt.housekeeping", columns=dict.fromkeys(own.values()))]

@@ -100,9 +100,8 @@ def until(reading: Reading, today: date) -> tuple[Reading, list[Message]]:
     late = reading.observations.select("time", "site", "indicator").filter(~known)
     if len(late) == len(reading.observations) > 0:
         raise LimnosError("bloom.all_after_today", today=today)
-    reading = replace(
-        reading, pending=reading.pending.filter(known), unusable=reading.unusable.filter(known)
-    )
+    if reading.cells.select((~known).any()).item():
+        reading = reading.where(known)
     if late.is_empty():
         return reading, []
     time, site, indicator = late.top_k(1, by=late.columns).row(0)
@@ -114,7 +113,7 @@ def until(reading: Reading, today: date) -> tuple[Reading, list[Message]]:
         site=site,
         last=time.date(),
     )
-    return replace(reading, observations=reading.observations.filter(known)), [note]
+    return reading, [note]
 
 
 def indicators_in(reading: Reading) -> list[str]:

@@ -1,228 +1,126 @@
-"""The account of a reading: what each column was taken for, and what was left out and why."""
+"""The account of a reading, from its cells: what was used, and what was left out and why."""
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
 import polars as pl
 
 from limnos.indicators import Doubt
 from limnos.observations import SCHEMA
-from limnos.reading._codes import Reason, Remark, Share
-from limnos.reading.assemble._merging import IS_OBSERVATION, Merged
+from limnos.reading._codes import Reason, Share
+from limnos.reading.assemble._conflicts import RIVAL
+from limnos.reading.assemble._schema import IS_MEASURED, KIND, OWN_REASON, PRESENT, REASON
 from limnos.reading.assemble._shares import SHARE
+from limnos.reading.assemble._sheets import Entry, Sheet
 from limnos.reading.assemble._stacking import stacked
-from limnos.reading.assemble._table import Table
-from limnos.reading.cells import FAULT, Measure
-from limnos.reading.layout import IGNORED, MEASURE, Column, examples_of
+from limnos.reading.cells import CENSORED, FAULT, Measure
+from limnos.reading.layout import IGNORED, MEASURE
 
-_LEFT_OUT = pl.Schema(
-    {
-        "file": pl.String(),
-        "row": pl.UInt32(),
-        "column": pl.String(),
-        "text": pl.String(),
-        "reason": pl.String(),
-    }
-)
-_CELLS = pl.Schema({"table": pl.UInt32(), **{n: t for n, t in _LEFT_OUT.items() if n != "file"}})
-_SAID = ("text", "reason", "fault")
-UNUSED = pl.Schema({**SCHEMA, "text": pl.String(), "reason": pl.String(), "fault": pl.String()})
-"""`reason` is the row's if it has one, and `fault` is what is wrong with the cell itself."""
+_TEXT, _ROW = pl.col("text"), ["table", "row"]
+_OUTRANKED = REASON.ne_missing(OWN_REASON)
+_TWICE = SHARE.eq_missing(Share.DUPLICATE)
+SAID = pl.when(REASON == Reason.OVERRULED).then(RIVAL).otherwise(_TEXT).alias("text")
+"""A cell's text. For one that was overruled, that is how the ruling names it."""
 
 
-class _Entry(NamedTuple):
-    """A row of the account of columns."""
-
-    file: str
-    column: str
-    taken_for: str
-    indicator: str = ""
-    written_unit: str = ""
-    unit: str = ""
-    conversion: str = ""
-    remark: str = ""
-    understood: bool = True
-    likeliest: str = ""
-    examples: str = ""
-    """A few of its cells, if it is put to the user."""
+def in_long_table(sheets: Sequence[Sheet]) -> pl.Expr:
+    return pl.col("table").is_in([n for n, sheet in enumerate(sheets) if sheet.kind == "long"])
 
 
-def columns_of(tables: Sequence[Table]) -> pl.DataFrame:
+def unused_cells(cells: pl.DataFrame, sheets: Sequence[Sheet]) -> pl.DataFrame:
+    """Every cell of a measurement that has something in it and is no observation."""
+    written = pl.any_horizontal(pl.col("text", "value").is_not_null(), CENSORED != "")
+    no_blank = FAULT.ne_missing(Reason.MISSING) | (CENSORED == ">")  # as 9999 may be
+    return (
+        cells.filter(IS_MEASURED, PRESENT, REASON.is_not_null())
+        .filter((written & no_blank) | (FAULT == Reason.PENDING) | in_long_table(sheets))
+        .sort(_OUTRANKED.not_(), "table", maintain_order=True)
+        .select(*SCHEMA, SAID, pl.col("reason", "fault").cast(pl.String))
+    )
+
+
+def columns_of(sheets: Sequence[Sheet]) -> pl.DataFrame:
     """One row for each column, and for each indicator of a long table."""
     entries = []
-    for table in tables:
-        entries += [
-            _role_entry(table, column)
-            for column in table.layout.columns
-            if column.role != MEASURE and (column.heading.names or column.remark != Remark.EMPTY)
-        ]
-        entries += [_entry(table.name, measure) for measure in table.measures]
-    return pl.DataFrame(entries).unique(maintain_order=True)
+    for sheet in sheets:
+        own = [*sheet.other_columns, *map(_entry, sheet.measures)]
+        entries += [(sheet.name, *entry) for entry in own]
+    return pl.DataFrame(entries, ["file", *Entry._fields], orient="row").unique(maintain_order=True)
 
 
-def ledger(
-    tables: Sequence[Table], merged: Merged, parts: pl.DataFrame
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The count of each table's rows, and every row and cell that was left out.
-
-    `parts` is what `all_parts` gave.
-    """
-    ends = [table.layout.body.first_row + table.rows.height for table in tables]
-    # Each row of each table has a place in one series, which says whether it was used.
-    starts = pl.Series([0, *accumulate(ends)], dtype=pl.UInt32)
-
-    def place(cells: pl.DataFrame) -> pl.Series:
-        return starts.gather(cells["table"]) + cells["row"] if tables[1:] else cells["row"]
-
-    added = parts.filter(IS_OBSERVATION, SHARE != Share.DUPLICATE)
-    is_used = _marked(
-        pl.concat([place(merged.kept), place(added)]),
-        starts[-1],
-        sum(table.rows.height for table in tables),
+def cells_left_out(cells: pl.DataFrame) -> pl.DataFrame:
+    """The cells that gave nothing though their row might have, with the number of their `table`."""
+    is_faulty = FAULT.eq_missing(OWN_REASON) & FAULT.is_not_null() & (KIND != "sum")
+    found = cells.filter((KIND <= "part") & (is_faulty | _OUTRANKED | _TWICE))
+    # A column of one taxon is both a result and a part.
+    found = found.filter((KIND != "part") | pl.struct(*_ROW, "column").is_first_distinct())
+    return found.sort(_ROW, maintain_order=True).select(
+        *_ROW,
+        pl.col("column").cast(pl.String),
+        text=pl.when(is_faulty).then(SAID.fill_null("")).when(~_TWICE).then(SAID),
+        reason=pl.when(_TWICE & ~is_faulty).then(SHARE).otherwise(REASON).cast(pl.String),
     )
-    used = [
-        is_used.slice(end - table.rows.height, table.rows.height)
-        for table, end in zip(tables, starts[1:], strict=True)
-    ]
-    repeats = merged.repeats.select("table", "row", pl.col("column").cast(pl.String), "reason")
-    twice = parts.filter(SHARE == Share.DUPLICATE).select("table", "row", "column", reason=SHARE)
-    faulty = faulty_cells(tables, pl.col("reason").is_null())
-    cells = pl.concat([faulty, repeats, twice], how="diagonal")
-    rows = _rows_left_out(tables, used, cells)
+
+
+def idle_rows(sheets: Sequence[Sheet]) -> pl.DataFrame:
+    """The rows that hold no sample, with their `table` and their `reason`."""
+    numbers = [n for n, sheet in enumerate(sheets) if sheet.idle.height] or [0]
+    tables = pl.DataFrame({"table": numbers}, {"table": pl.UInt32})
+    return stacked([sheets[n].idle for n in numbers], tables)
+
+
+def ledger(cells: pl.DataFrame, sheets: Sequence[Sheet]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The count of each table's rows, and every row and cell that was left out."""
+    # Each row of each table has a place in one series, which says whether it was used.
+    sizes = [len(sheet.header) + len(sheet.body) for sheet in sheets]
+    ends = pl.Series(accumulate(sizes), dtype=pl.Int64)
+    shifts = ends - pl.Series([sheet.body.stop for sheet in sheets])
+
+    def place(rows: pl.DataFrame) -> pl.Series:
+        return shifts.gather(rows["table"]) + rows["row"]
+
+    given = cells.lazy().filter(KIND <= "part", REASON.is_null(), ~_TWICE).select(_ROW)
+    used = given.drop_nulls().collect()
+    is_used = pl.repeat(False, sum(sizes), eager=True)
+    # Often the first indicator alone shows that every row was.
+    most = sum(len(sheet.body) for sheet in sheets)
+    if is_used.scatter(place(used.head(most)), True).sum() < most:
+        is_used.scatter(place(used), True)
+
+    places = (~is_used).arg_true()
+    table = ends.search_sorted(places, side="right")
+    rows = pl.DataFrame({"table": table, "row": (places - shifts.gather(table)).cast(pl.UInt32)})
+    in_header = rows["row"] < pl.Series([sheet.body.start for sheet in sheets]).gather(table)
+    lost = cells_left_out(cells)
+    why = lost.unique(_ROW, keep="last").select(*_ROW, cell="reason")
+    rows = rows.join(idle_rows(sheets), _ROW, "left", maintain_order="left")
+    reason = pl.coalesce(REASON, "cell", pl.lit(Reason.NO_VALUE))
+    rows = rows.join(why, _ROW, "left", maintain_order="left").select(
+        *_ROW, reason=pl.when(in_header).then(pl.lit(Reason.HEADER)).otherwise(reason)
+    )
     # A row that is a duplicate as a whole needs no entry for each of its cells.
-    cells = cells.filter(pl.col("text").is_not_null() | is_used.gather(place(cells)))
-    left_out = pl.concat([rows, cells], how="diagonal").sort("table", "row", maintain_order=True)
+    lost = lost.filter(_TEXT.is_not_null() | is_used.gather(place(lost)))
+    left_out = pl.concat([rows, lost], how="diagonal").sort(_ROW, maintain_order=True)
+    idle = dict(table.value_counts().rows())
     counts = [
-        (t.name, t.layout.kind, end - t.first_row, n, end - t.first_row - n, t.site_given)
-        for t, end, n in zip(tables, ends, map(pl.Series.sum, used), strict=True)
+        (s.name, s.kind, size, size - idle.get(n, 0), idle.get(n, 0), s.site_given)
+        for n, (s, size) in enumerate(zip(sheets, sizes, strict=True))
     ]
     names = ["file", "layout", "rows", "used", "left_out", "site_given"]
-    return pl.DataFrame(counts, names, orient="row"), with_files(left_out, tables)
+    return pl.DataFrame(counts, names, orient="row"), with_files(left_out, sheets)
 
 
-def with_files(left_out: pl.DataFrame, tables: Sequence[Table]) -> pl.DataFrame:
+def with_files(left_out: pl.DataFrame, sheets: Sequence[Sheet]) -> pl.DataFrame:
     """What was left out, with its `file` in place of the number of its `table`."""
-    files = pl.Series("file", [table.name for table in tables]).gather(left_out["table"])
-    return left_out.with_columns(files).select(*_LEFT_OUT)
+    files = pl.Series("file", [sheet.name for sheet in sheets]).gather(left_out["table"])
+    return left_out.select(files, "row", "column", "text", "reason")
 
 
-def unused_cells(tables: Sequence[Table], merged: Merged) -> pl.DataFrame:
-    """Every cell of a measurement that has something in it and is no observation."""
-    found = [pl.DataFrame(schema=UNUSED), merged.repeats.drop("table")]
-    for table in tables:
-        # A row of a long table is about its indicator, even with no result.
-        is_long = table.layout.kind == "long"
-        written = pl.any_horizontal(pl.col("text", "value").is_not_null(), pl.col("censored") != "")
-        no_blank = FAULT.ne_missing(Reason.MISSING) | (pl.col("censored") == ">")  # as 9999 may be
-        wanted = (written & no_blank) | (FAULT == Reason.PENDING) | is_long
-        for measure in table.measures:
-            cells = measure.cells
-            if (
-                cells["reason"].count()
-                or cells["fault"].count()
-                or (is_long and cells["value"].has_nulls())
-            ):
-                cells = measure.placed(table.layout).filter(wanted & ~IS_OBSERVATION)
-                found += [_unused(table, measure, cells)] if cells.height else []
-    return pl.concat(found, how="diagonal")
-
-
-def _unused(table: Table, measure: Measure, cells: pl.DataFrame) -> pl.DataFrame:
-    labelled = cells.with_columns(
-        indicator=pl.lit(measure.meaning.indicator),
-        unit=pl.lit(measure.meaning.unit),
-        file=pl.lit(table.name),
-        column=pl.lit(measure.name),
-        reason=pl.coalesce("reason", "fault", pl.lit(Reason.NO_VALUE)),
-    )
-    return labelled.select(*UNUSED).cast(UNUSED)
-
-
-def faulty_cells(tables: Sequence[Table], in_rows: pl.Expr) -> pl.DataFrame:
-    """The cells `in_rows` with something written in them that gave no value, and their `table`."""
-    found = [
-        (number, measure)
-        for number, table in enumerate(tables)
-        for measure in (*table.measures, *table.parts)
-        if measure.cells["fault"].count() and not measure.summed
-    ]
-    if not found:
-        return pl.DataFrame(schema=_CELLS)
-    frames = [
-        pl.DataFrame([m.cells["row"], *(m.cells[name].cast(pl.String) for name in _SAID)])
-        for _, m in found
-    ]
-    labels = [(number, measure.name, bool(tables[number].parts)) for number, measure in found]
-    schema = {"table": pl.UInt32, "column": pl.String, "in_parts": pl.Boolean}
-    return (
-        stacked(frames, pl.DataFrame(labels, schema, orient="row"))
-        .filter(in_rows, FAULT.is_not_null())
-        .filter(~pl.col("in_parts") | pl.struct("table", "row", "column").is_first_distinct())
-        .select("table", "row", "column", pl.col("text").fill_null(""), reason=FAULT)
-    )
-
-
-def _marked(rows: pl.Series, length: int, most: int) -> pl.Series:
-    """Which row numbers occur. Often the first indicator alone shows `most`, which is all."""
-    marked = pl.repeat(False, length, eager=True).scatter(rows.head(most), True)
-    return marked if marked.sum() == most else marked.scatter(rows, True)
-
-
-def _rows_left_out(
-    tables: Sequence[Table], used: Sequence[pl.Series], cells: pl.DataFrame
-) -> pl.DataFrame:
-    """Each unused row with its own reason, or else with that of its cells."""
-    spans = [(n, t.first_row, t.layout.body.first_row) for n, t in enumerate(tables)]
-    header = (
-        pl.DataFrame(spans, dict.fromkeys(("table", "first", "end"), pl.UInt32), orient="row")
-        .select("table", row=pl.int_ranges("first", "end", dtype=pl.UInt32))
-        .explode("row")
-        .with_columns(reason=pl.lit(Reason.HEADER))
-    )
-    numbers = [number for number, rows in enumerate(used) if not rows.all()]
-    if not numbers:
-        return header
-    unused = stacked(
-        [_unused_rows(tables[number], ~used[number]) for number in numbers],
-        pl.DataFrame({"table": numbers}, {"table": pl.UInt32}),
-    )
-    row = ["table", "row"]
-    why = cells.unique(row, keep="last").select(*row, cell="reason")
-    reason = pl.coalesce(pl.col("reason").cast(pl.String), "cell", pl.lit(Reason.NO_VALUE))
-    blank = pl.col("blank") & (reason != Reason.CUT)
-    unused = unused.join(why, on=row, how="left", maintain_order="left").select(
-        *row, reason=pl.when(blank).then(pl.lit(Reason.EMPTY)).otherwise(reason)
-    )
-    return pl.concat([header, unused])
-
-
-def _unused_rows(table: Table, unused: pl.Series) -> pl.DataFrame:
-    blank = table.layout.body.cells.filter(unused).select(
-        blank=pl.all_horizontal(pl.all().is_null())
-    )
-    return table.rows[["row", "reason"]].filter(unused).hstack(blank)
-
-
-def _role_entry(table: Table, column: Column) -> _Entry:
-    examples = examples_of(table.layout, column)
-    return _Entry(
-        table.name,
-        column.name,
-        column.role,
-        remark=str(column.remark),
-        understood=not examples,
-        likeliest=column.likeliest,
-        examples="; ".join(examples),
-    )
-
-
-def _entry(file: str, measure: Measure) -> _Entry:
+def _entry(measure: Measure) -> Entry:
     meaning = measure.meaning
     is_asked = meaning.doubt or measure.likeliest == meaning.indicator
     shift = f" {meaning.shift:+.6g}" if meaning.shift else ""
-    return _Entry(
-        file,
+    return Entry(
         measure.name,
         taken_for=MEASURE if meaning.indicator else IGNORED,
         indicator=meaning.indicator,

@@ -6,7 +6,7 @@ import polars as pl
 
 from limnos.indicators import INDICATORS, fold
 from limnos.observations import SCHEMA
-from limnos.reading.assemble._merging import IS_OBSERVATION
+from limnos.reading.assemble._schema import IS_OBSERVATION
 from limnos.reading.assemble._shares import ADDED
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import VALUE, Measure

@@ -4,12 +4,10 @@ import polars as pl
 
 from limnos.observations import SCHEMA
 from limnos.reading._codes import UNUSABLE, Reason, reason_in
+from limnos.reading.assemble._schema import IS_MEASURED, OWN_REASON, PRESENT, numbered
 
 MOST_CLOCKS = 3
 """A day with more clock times is a logger's, beside which a dated value is a daily figure."""
-
-RIVAL_REASONS = (Reason.DUPLICATE, Reason.PENDING, *UNUSABLE)
-"""The unused cells that take part in conflicts."""
 
 NOT_DETECTED, TOO_HIGH, AWAITED = "ND", "TNTC", "pending"
 """How a rulings file writes the results that have no number."""
@@ -18,41 +16,37 @@ DAY = pl.col("time").dt.date().alias("day")
 _REASON, _CLOCK = pl.col("reason"), pl.col("has_clock")
 _IS_RESULT = _REASON.is_null() | (_REASON == Reason.DUPLICATE)
 _NUMBER = pl.col("value").round_sig_figs(9).cast(pl.String).str.strip_suffix(".0")
-_RIVAL = (
-    pl.when(_IS_RESULT)
+_COUNTS = IS_MEASURED & PRESENT
+RIVAL = (
+    pl.when(OWN_REASON.is_null())
     .then(pl.coalesce(pl.col("censored").cast(pl.String) + _NUMBER, pl.lit(NOT_DETECTED)))
-    .when(_REASON == Reason.OVER_RANGE)
+    .when(OWN_REASON == Reason.OVER_RANGE)
     .then(pl.lit(TOO_HIGH))
-    .when(_REASON == Reason.PENDING)
+    .when(OWN_REASON == Reason.PENDING)
     .then(pl.lit(AWAITED))
     .otherwise(pl.col("text").str.strip_chars())
 )
 
 
-def on_days_of(table: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
-    """The rows that share a site, day and indicator with one of `others`, and their `index`."""
-    keys = (
-        others.select("site", DAY, pl.col("indicator").cast(pl.Categorical)).drop_nulls().unique()
-    )
-    table = table.with_row_index() if keys.height else table.clear().with_row_index()
-    table = table.filter(pl.col("indicator").is_in(keys["indicator"].unique().implode()))
-    table = table.filter(DAY.is_in(keys["day"].unique().implode())).with_columns(DAY)
-    return table.join(keys, on=keys.columns, how="semi", maintain_order="left")
+def _on_days_of(cells: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    """The `numbered` results that share a site, day and indicator with one of `others`."""
+    keys = others.select("site", DAY, "indicator").drop_nulls().unique()
+    near = [pl.col("indicator").is_in(keys["indicator"].unique().implode())]
+    near.append(DAY.is_in(keys["day"].unique().implode()))
+    found = numbered(cells if keys.height else cells.clear(), _COUNTS, *near).with_columns(DAY)
+    return found.join(keys, on=keys.columns, how="semi", maintain_order="left")
 
 
-def rivals(observations: pl.DataFrame, unused: pl.DataFrame, crowded: pl.DataFrame) -> pl.DataFrame:
-    """All that the files say on the days that may hold a conflict, each result as its `rival`.
-
-    `index` is a row of `observations` where `reason` is null, and otherwise one of `unused`.
-    """
-    faulty = unused.filter(reason_in(Reason.PENDING, *UNUSABLE))
-    days = pl.concat(table.select("site", "time", "indicator") for table in (crowded, faulty))
-    others = on_days_of(unused, days).filter(reason_in(*RIVAL_REASONS))
-    found = pl.concat([on_days_of(observations, days), others], how="diagonal")
+def rivals(cells: pl.DataFrame, crowded: pl.DataFrame) -> pl.DataFrame:
+    """All that the files say on the `crowded` days, and beside results that give no number."""
+    faulty = cells.filter(_COUNTS, reason_in(Reason.PENDING, *UNUSABLE))
+    if (days := pl.concat([crowded, faulty[crowded.columns]])).is_empty():
+        return days
+    found = _on_days_of(cells, days).filter(_IS_RESULT | reason_in(Reason.PENDING, *UNUSABLE))
     found = found.with_columns(
-        rival=_RIVAL, key=pl.struct("site", "day", "depth", "layer", "indicator").hash()
+        rival=RIVAL, key=pl.struct("site", "day", "depth", "layer", "indicator").hash()
     )
-    return _without_outdated(found.filter(_IS_RESULT.any().over("key")), observations, unused)
+    return _without_outdated(found.filter(_IS_RESULT.any().over("key")), cells)
 
 
 def conflicts_among(found: pl.DataFrame) -> pl.DataFrame:
@@ -83,32 +77,36 @@ def conflicts_among(found: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def as_table(conflicts: pl.DataFrame) -> pl.DataFrame:
+def open_conflicts(cells: pl.DataFrame) -> pl.DataFrame:
     """With a `reason` only for what is no number or non-detect."""
-    result = pl.when(_IS_RESULT)
-    return conflicts.with_columns(value=result.then("value")).select(
-        *SCHEMA, "conflict", "rival", reason=pl.when(~_IS_RESULT).then(_REASON)
+    found = cells.filter(PRESENT, pl.col("conflict").is_not_null()).with_columns(rival=RIVAL)
+    return (
+        found.filter(pl.col("rival").n_unique().over("conflict") > 1)
+        .sort("conflict", _REASON.is_not_null(), "table", maintain_order=True)
+        .with_columns(value=pl.when(_IS_RESULT).then("value"))
+        .select(*SCHEMA, "conflict", "rival", pl.when(~_IS_RESULT).then(_REASON).cast(pl.String))
     )
 
 
-def still_awaited(observations: pl.DataFrame, unused: pl.DataFrame) -> pl.DataFrame:
+def still_awaited(cells: pl.DataFrame) -> pl.DataFrame:
     """The pending results that no file gives."""
-    pending = unused.filter(reason=Reason.PENDING).with_columns(DAY).with_row_index("n")
-    pairs = pending.join(on_days_of(observations, pending), on=["site", "day", "indicator"])
+    pending = cells.filter(_COUNTS, reason=Reason.PENDING).with_columns(DAY).with_row_index("n")
+    if pending.is_empty():
+        return pending
+    results = _on_days_of(cells, pending).filter(_REASON.is_null())
+    pairs = pending.join(results, on=["site", "day", "indicator"])
     timed = (pl.col("time") == pl.col("time_right")) | ~(_CLOCK & pl.col("has_clock_right"))
     level = (pl.col("depth") == pl.col("depth_right")).fill_null(True)
     given = pairs.filter(timed, level, pl.col("layer").eq_missing(pl.col("layer_right")))
     return pending.filter(~pl.col("n").is_in(given["n"].implode()))
 
 
-def _without_outdated(
-    found: pl.DataFrame, observations: pl.DataFrame, unused: pl.DataFrame
-) -> pl.DataFrame:
+def _without_outdated(found: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
     """Files have no order, but a `pending` is plainly older than a record that runs on past it."""
     is_pending = _REASON.eq_missing(Reason.PENDING)
     if not found.select(is_pending.any()).item():
         return found
-    records = pl.concat(table.select("file", "site", DAY) for table in (observations, unused))
+    records = cells.filter(_COUNTS).select("file", "site", DAY)
     ends = records.group_by("file", "site").agg(end=pl.col("day").max())
     end = pl.col("end")
     found = found.join(ends, on=["file", "site"], how="left", maintain_order="left")

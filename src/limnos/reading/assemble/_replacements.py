@@ -1,60 +1,87 @@
 """A probe that took over from another gives the same indicator, though it has its own column."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 import polars as pl
 
 from limnos.reading._codes import Reason
-from limnos.reading.assemble._merging import IS_OBSERVATION
-from limnos.reading.assemble._table import Table
-from limnos.reading.cells import FAULT, Measure, constant
+from limnos.reading.assemble._schema import (
+    IS_MEASURED,
+    PRESENT,
+    REASON,
+    ROW_REASON,
+    marked,
+    numbered,
+)
+from limnos.reading.assemble._sheets import Sheet
+from limnos.reading.cells import FAULT, VALUE, Measure
 
 CHANGEOVER = timedelta(days=1)
 """The old probe and the new may both be in the water for so long."""
 
-_SITE, _TIME = pl.col("site"), pl.col("time")
+_SITE, _TIME, _NAME = pl.col("site"), pl.col("time"), pl.col("indicator")
 _Probes = dict[str, pl.Series]
 """The times of the results under each name, the earliest probe first."""
 
 
-def with_replacements(tables: list[Table]) -> list[Table]:
+def with_replacements(cells: pl.DataFrame, sheets: list[Sheet]) -> tuple[pl.DataFrame, list[Sheet]]:
     """Decided for each site over all the tables, since a probe may fail for the whole of one."""
-    for indicator in sorted({m.meaning.probe_of for t in tables for m in t.measures} - {""}):
-        found = _results(tables, indicator)
-        lines = {site: _succession(probes, indicator) for site, probes in found.items()}
+    meanings = [measure.meaning for sheet in sheets for measure in sheet.measures]
+    for indicator in sorted({meaning.probe_of for meaning in meanings} - {""}):
+        names = [indicator, *{m.indicator for m in meanings if m.probe_of == indicator}]
+        found = numbered(cells, IS_MEASURED, PRESENT, _NAME.is_in(names))
+        held = _held(found, sheets, names)
+        probes = _results(found, held)
+        lines = {site: _succession(own, indicator) for site, own in probes.items()}
         if lines := {site: line for site, line in lines.items() if len(line) > 1}:
-            tables = [
+            # Of two counts or toxins the higher decides, so neither gives way.
+            both_count = any(indicator in sheet.by_highest for sheet in sheets)
+            found = _as_one(found, indicator, lines, both_count=both_count)
+            cells = marked(cells, found, "indicator", "reason")
+            sites = held.drop_nulls("site").rows_by_key(["table", "indicator"])
+            sheets = [
                 replace(
-                    t, measures=[p for m in t.measures for p in _as_one(m, indicator, t, lines)]
+                    sheet,
+                    measures=[
+                        renamed
+                        for m in sheet.measures
+                        for renamed in _renamed(m, indicator, sites[n, m.meaning.indicator], lines)
+                    ],
                 )
-                for t in tables
+                for n, sheet in enumerate(sheets)
             ]
-    return tables
+    return cells, sheets
 
 
-def _is_of(measure: Measure, indicator: str) -> bool:
-    return indicator in (measure.meaning.indicator, measure.meaning.probe_of)
+def _held(found: pl.DataFrame, sheets: Sequence[Sheet], names: Sequence[str]) -> pl.DataFrame:
+    """The sites for which each table has a column under each name, even if that is blank."""
+    written = found.select("table", _NAME.cast(pl.String), "site").unique()
+    columns = [
+        (number, measure.meaning.indicator, site)
+        for number, sheet in enumerate(sheets)
+        for measure in sheet.measures
+        if measure.meaning.indicator in names and sheet.kind != "long"
+        for site in (() if measure.site else sheet.rows["site"].unique())
+    ]
+    return pl.concat([written, pl.DataFrame(columns, written.schema, orient="row")])
 
 
-def _results(tables: list[Table], indicator: str) -> dict[str, _Probes]:
-    columns = (
-        measure.placed(table.layout)
-        .drop_nulls(["site", "time"])
-        .select("site", time=pl.when(IS_OBSERVATION).then(_TIME))
-        .with_columns(name=pl.lit(measure.meaning.indicator))
-        for table in tables
-        for measure in table.measures
-        if _is_of(measure, indicator)
+def _results(found: pl.DataFrame, held: pl.DataFrame) -> dict[str, _Probes]:
+    results = found.filter(REASON.is_null()).select(_NAME.cast(pl.String), "site", "time")
+    times = (
+        pl.concat([results, held], how="diagonal")
+        .drop_nulls("site")
+        .group_by("site", "indicator")
+        .agg(_TIME.drop_nulls().unique().sort())
+        .sort(_TIME.list.first(), "indicator")
     )
-    times = pl.concat(columns).group_by("site", "name").agg(_TIME.drop_nulls().unique().sort())
-    times = times.sort(_TIME.list.first(), "name")
-    found: dict[str, _Probes] = defaultdict(dict)
+    probes: dict[str, _Probes] = defaultdict(dict)
     for site, name, own in zip(*times, strict=True):
-        found[site][name] = own
-    return found
+        probes[site][name] = own
+    return probes
 
 
 def _succession(probes: _Probes, indicator: str) -> _Probes:
@@ -76,29 +103,32 @@ def _take_turns(one: pl.Series, other: pl.Series) -> bool:
 
 
 def _as_one(
-    measure: Measure, indicator: str, table: Table, lines: Mapping[str, _Probes]
+    cells: pl.DataFrame, indicator: str, lines: Mapping[str, _Probes], *, both_count: bool
+) -> pl.DataFrame:
+    """The cells that are in their site's line of probes, under the indicator's name."""
+    found = []
+    for (site, name), own in cells.partition_by("site", "indicator", as_dict=True).items():
+        line, gives_way = lines.get(site, {}), pl.lit(False)
+        if name in line or (site is None and any(name in line for line in lines.values())):
+            for place, (other, times) in enumerate(line.items()):
+                # The newer probe's result stands, and an unplugged one's codes say nothing.
+                weaker = FAULT.is_not_null() | (place > list(line).index(name))
+                if other != name and not both_count:
+                    gives_way |= _TIME.is_in(times.implode()) & weaker
+            gives_way &= ROW_REASON.is_null() & (VALUE.is_not_null() | FAULT.is_not_null())
+            reason = pl.when(gives_way).then(pl.lit(Reason.OTHER_FORM)).otherwise(REASON)
+            found.append(own.select("index", indicator=pl.lit(indicator), reason=reason))
+    return pl.concat(found) if found else cells.clear()
+
+
+def _renamed(
+    measure: Measure, indicator: str, sites: Sequence[tuple[str]], lines: Mapping[str, _Probes]
 ) -> Iterator[Measure]:
-    """A column under the indicator's name, at the sites where it is in the line of probes."""
+    """A column is the indicator at some sites, and may keep its own name at others."""
     name = measure.meaning.indicator
-    own = {site: line for site, line in lines.items() if name in line}
-    if not own:
+    in_line = {name != indicator and name in lines.get(site, ()) for (site,) in sites}
+    if in_line != {True}:
         yield measure
-        return
-    placed, gives_way = measure.placed(table.layout), pl.lit(False)
-    # Of two counts or toxins the higher decides, so neither gives way.
-    both_count = table.settings.catalogue.indicators[indicator].daily == "max"
-    for site, line in () if both_count else own.items():
-        for place, (other, times) in enumerate(line.items()):
-            # The newer probe's result stands, and an unplugged one's codes say nothing.
-            weaker = FAULT.is_not_null() | (place > list(line).index(name))
-            if other != name:
-                gives_way |= (site == _SITE) & _TIME.is_in(times.implode()) & weaker
-    written = pl.col("value").is_not_null() | FAULT.is_not_null()
-    fault = pl.when(gives_way & written).then(constant(Reason.OTHER_FORM, 1)).otherwise(FAULT)
-    cells = measure.cells.with_columns(placed.select(fault=fault))
-    apart = (~placed["site"].is_in(list(own))).fill_null(False) & (name != indicator)
-    if apart.any():
-        yield replace(measure, cells=cells.filter(apart))
-    if not apart.all():
+    if True in in_line:
         meaning = replace(measure.meaning, indicator=indicator, doubt="", probe_of="")
-        yield replace(measure, meaning=meaning, cells=cells.filter(~apart))
+        yield replace(measure, meaning=meaning)

@@ -1,16 +1,19 @@
-"""A sheet: what samples need to know of a table, as plain data that outlives its file."""
+"""A sheet: all of a table but its cells, as plain data that outlives its file."""
 
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
+from typing import NamedTuple
 
 import polars as pl
 
 from limnos.indicators import key
-from limnos.reading._codes import Reason, reason_in
+from limnos.messages import Message
+from limnos.reading._codes import Reason, Remark, reason_in
+from limnos.reading.assemble._hints import hints_on
 from limnos.reading.assemble._table import Table
 from limnos.reading.assemble._written import Written, written_cells
 from limnos.reading.cells import Measure
-from limnos.reading.layout import MEASURE, Column, Layout
+from limnos.reading.layout import MEASURE, Column, Layout, examples_of
 from limnos.reading.vocabulary import of_each
 
 MOST_CLASSES = 250
@@ -21,82 +24,149 @@ MANY_ROWS = 10_000
 _TEXT = pl.col("text")
 _FACTS = ("row", "site", "time", "depth", "layer", "sample", "label", "reason")
 _NEVER_LABELS = ("date", "clock", "value", "limit")
+_NO_CELLS = pl.DataFrame()
+_NO_ROWS = pl.DataFrame(schema={"row": pl.UInt32, "reason": pl.String})
+
+
+class Entry(NamedTuple):
+    """A row of the account of columns."""
+
+    column: str
+    taken_for: str
+    indicator: str = ""
+    written_unit: str = ""
+    unit: str = ""
+    conversion: str = ""
+    remark: str = ""
+    understood: bool = True
+    likeliest: str = ""
+    examples: str = ""
+    """A few of its cells, if it is put to the user."""
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """One table's rows, in order."""
+    """One table's rows and columns, in order."""
 
     name: str
     kind: str
     site_given: bool
+    header: range
+    body: range
     rows: pl.DataFrame
     """The `row`, `site`, `time`, `depth`, `layer` and `reason` of each that may be a sample."""
+    idle: pl.DataFrame
+    """The `row` and `reason` of each that is left out whatever its cells hold."""
+    written_sites: tuple[str, ...]
     measures: list[Measure]
-    """In a Reading these have no cells, since its observations hold the values."""
+    """Under the names that all the files settle on. They have no cells until they are `filled`."""
+    own_measures: list[Measure]
+    """The same, as its file alone gave them."""
+    other_columns: tuple[Entry, ...]
+    by_highest: frozenset[str]
+    """The indicators of further probes for which the higher of two results decides."""
     headings: tuple[str, ...]
     origins: frozenset[str]
     """The files that its rows say they came from, as those that `limnos read` wrote do."""
     labels: dict[str, pl.Series]
     """The columns that may hold classes, under each name that they go by."""
-    separator: str = ""
-    """What set its cells apart, if it was text."""
-    results: int = 0
-    """How many results it gave. With fewer in its Reading, that has been cut."""
-    tags: Written | None = None
+    tags: Written | None
     """Its cells as they were written. A Reading keeps only those of its `labels`."""
+    separator: str
+    """What set its cells apart, if it was text."""
+    simulated: bool
+    notes: tuple[Message, ...]
+    hints: tuple[Message, ...]
+    """On what may have been misread."""
 
     def label(self, name: str) -> pl.Series | None:
         alike = (cells for heading, cells in self.labels.items() if key(heading) == key(name))
         return self.labels.get(name, next(alike, None))
 
 
-def sheet_of(table: Table) -> Sheet:
-    """The table with its cells, to take samples from."""
-    wanted = _may_be_sample(table)
-    measures = [replace(m, cells=_samples(m.cells, wanted)) for m in table.measures]
-    sheet, layout = _outline(table, wanted), table.layout
-    return replace(sheet, measures=measures, tags=written_cells(layout, sheet.rows["row"]))
-
-
-def lasting_sheet(table: Table, results: int) -> Sheet:
-    """The table without its cells, to keep in a Reading."""
-    sheet, layout = _outline(table, _may_be_sample(table)), table.layout
-    known = {measure.name for measure in table.measures if not measure.meaning.doubt}
-    at = sheet.rows["row"] - layout.body.first_row
-    labels: dict[str, pl.Series] = {}
-    for column in layout.columns:
-        measured = column.role == MEASURE and column.name in known
-        unfit = measured or column.role in _NEVER_LABELS or not column.heading.names
-        if not unfit and (cells := _classes(layout, column)) is not None:
-            cells = cells if len(at) == len(cells) else cells.gather(at)
-            labels = dict.fromkeys((column.name, *column.heading.names), cells) | labels
-    facts = [name for name in sheet.rows.columns if name != "label"]
-    rows = sheet.rows[facts].with_columns(
-        site=of_each(sheet.rows["site"], _TEXT.cast(pl.Categorical))
+def sheet_of(table: Table, *, of_samples: bool) -> Sheet:
+    """A table that is read for its samples keeps all its `tags`, and its label is known already."""
+    layout, body, catalogue = table.layout, table.layout.body, table.settings.catalogue
+    rows = _samples(
+        table.rows[[n for n in _FACTS if n in table.rows.columns]], _may_be_sample(table)
     )
-    measures = [replace(m, cells=pl.DataFrame()) for m in table.measures]
-    kept = {name: labels[name] for name in sheet.headings if name in labels}
-    tags = Written(pl.DataFrame(kept), rows["row"]) if kept else None
-    return replace(sheet, rows=rows, measures=measures, labels=labels, results=results, tags=tags)
-
-
-def _outline(table: Table, wanted: pl.Expr | None) -> Sheet:
-    layout = table.layout
-    rows = table.rows[[name for name in _FACTS if name in table.rows.columns]]
+    labels = {} if of_samples else _labels(table, rows["row"] - body.first_row)
+    headings = tuple(column.name for column in layout.columns if column.heading.names)
     files = [c for c in layout.columns if c.name == "file" and layout.kind == "long"]
     origins = layout.cells(files[0]).drop_nulls().unique().to_list() if files else []
+    measures = [replace(measure, cells=_NO_CELLS) for measure in table.measures]
+    placed = [table.rows, *(measure.placed(layout) for measure in table.measures if measure.site)]
+    sites = (site for own in placed for site in own["site"].unique(maintain_order=True) if site)
+    probed = {measure.meaning.probe_of for measure in measures} - {""}
     return Sheet(
         name=table.name,
         kind=layout.kind,
         site_given=table.site_given,
-        rows=_samples(rows, wanted),
-        measures=[],
-        headings=tuple(column.name for column in layout.columns if column.heading.names),
+        header=range(table.first_row, body.first_row),
+        body=range(body.first_row, body.first_row + table.rows.height),
+        rows=rows.with_columns(site=of_each(rows["site"], _TEXT.cast(pl.Categorical))),
+        idle=_idle(table),
+        written_sites=tuple(dict.fromkeys(sites)),
+        measures=measures,
+        own_measures=measures,
+        other_columns=tuple(
+            _entry(layout, column)
+            for column in layout.columns
+            if column.role != MEASURE and (column.heading.names or column.remark != Remark.EMPTY)
+        ),
+        by_highest=frozenset(n for n in probed if catalogue.indicators[n].daily == "max"),
+        headings=headings,
         origins=frozenset(PureWindowsPath(file).name for file in origins),
-        labels={},
-        separator=layout.body.separator,
+        labels=labels,
+        tags=written_cells(layout, rows["row"])
+        if of_samples
+        else _tags(labels, headings, rows["row"]),
+        separator=body.separator,
+        simulated=body.simulated,
+        notes=tuple(table.notes),
+        hints=hints_on(table),
     )
+
+
+def _idle(table: Table) -> pl.DataFrame:
+    cells = table.layout.body.cells
+    if not table.rows["reason"].count() and not all(column.has_nulls() for column in cells):
+        return _NO_ROWS
+    reason = pl.col("reason").cast(pl.String)
+    blank = cells.select(pl.all_horizontal(pl.all().is_null())).to_series()
+    empty = pl.when(blank, reason.ne_missing(Reason.CUT)).then(pl.lit(Reason.EMPTY))
+    return table.rows.select("row", reason=empty.otherwise(reason)).drop_nulls()
+
+
+def _entry(layout: Layout, column: Column) -> Entry:
+    examples = examples_of(layout, column)
+    return Entry(
+        column.name,
+        column.role,
+        remark=str(column.remark),
+        understood=not examples,
+        likeliest=column.likeliest,
+        examples="; ".join(examples),
+    )
+
+
+def _tags(
+    labels: dict[str, pl.Series], headings: tuple[str, ...], rows: pl.Series
+) -> Written | None:
+    kept = {name: labels[name] for name in headings if name in labels}
+    return Written(pl.DataFrame(kept), rows) if kept else None
+
+
+def _labels(table: Table, at: pl.Series) -> dict[str, pl.Series]:
+    known = {measure.name for measure in table.measures if not measure.meaning.doubt}
+    labels: dict[str, pl.Series] = {}
+    for column in table.layout.columns:
+        measured = column.role == MEASURE and column.name in known
+        unfit = measured or column.role in _NEVER_LABELS or not column.heading.names
+        if not unfit and (cells := _classes(table.layout, column)) is not None:
+            cells = cells if len(at) == len(cells) else cells.gather(at)
+            labels = dict.fromkeys((column.name, *column.heading.names), cells) | labels
+    return labels
 
 
 def _classes(layout: Layout, column: Column) -> pl.Series | None:

@@ -4,23 +4,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-import polars as pl
-
 from limnos import progress
 from limnos.errors import LimnosError
-from limnos.indicators import slug, unit_key
-from limnos.messages import Message, Place
+from limnos.messages import Message
 from limnos.reading._codes import Remark
 from limnos.reading._options import Settings
 from limnos.reading._passed import PassedOver, Why
-from limnos.reading.assemble._replacements import with_replacements
 from limnos.reading.assemble._table import Table
 from limnos.reading.assemble._totals import with_totals
 from limnos.reading.cells import (
-    Measure,
     ask_for_site,
     converted,
     cut_at,
+    doubt_set_aside,
     long_measures,
     read_rows,
     taxon_measures,
@@ -46,7 +42,6 @@ from limnos.reading.layout import (
     turn,
 )
 from limnos.reading.vocabulary import is_housekeeping
-from limnos.sites import respellings
 
 
 def read_tables(
@@ -78,8 +73,7 @@ def read_tables(
     if alone and not tables:
         files = [each.message for each in passed_over[:3]]
         raise errors[0] if errors else LimnosError("reading_error.no_table", files=files)
-    tables = _without_lookups(with_totals(tables), sources, passed_over, alone=alone)
-    return with_replacements(_spelt_alike(_units_apart(tables)))
+    return _without_lookups(with_totals(tables), sources, passed_over, alone=alone)
 
 
 def _tables_of(
@@ -111,6 +105,8 @@ def _tables_of(
                     table = _table(part, layout, stated, fallback, settings)
                     if placed and not settings.own.site:
                         ask_for_site(table.layout, table.rows)
+                    if placed:
+                        doubt_set_aside(table.layout, table.rows)
                     tables.append(table)
                 unread += [part for _, r in refusals[before:] if r.why != Why.OWN_RESULT]
     return tables, refusals
@@ -175,43 +171,3 @@ def _without_lookups(
         return tables
     passed_over += [PassedOver(t.name, Why.LOOKUP) for t in tables if not is_data(t)]
     return kept
-
-
-def _spelt_alike(tables: list[Table]) -> list[Table]:
-    """Sites that differ only by case, accents or spacing are one, and keep the first spelling."""
-    written = [table.rows["site"].unique(maintain_order=True).to_list() for table in tables]
-    usual = respellings(name for names in written for name in names)
-
-    def respelt(table: Table, names: list[str]) -> Table:
-        changed = {name: usual[name] for name in names if name in usual}
-        if not changed:
-            return table
-        site, (name, to) = pl.col("site").replace(changed), next(iter(changed.items()))
-        return replace(
-            table,
-            rows=table.rows.with_columns(site),
-            measures=[replace(m, cells=m.cells.with_columns(site)) for m in table.measures],
-            parts=[replace(m, cells=m.cells.with_columns(site)) for m in table.parts],
-            notes=[
-                *table.notes,
-                Message("reading.respelt", Place(table.name), written=name, site=to),
-            ],
-        )
-
-    return list(map(respelt, tables, written))
-
-
-def _units_apart(tables: list[Table]) -> list[Table]:
-    """Add the unit to a name outside the catalogue that comes in more than one."""
-    units: dict[str, set[str]] = {}
-    for measure in (measure for table in tables for measure in table.measures):
-        units.setdefault(measure.meaning.indicator, set()).add(unit_key(measure.meaning.unit))
-
-    def apart(measure: Measure) -> Measure:
-        meaning = measure.meaning
-        if len(units[meaning.indicator]) == 1 or not unit_key(meaning.unit):
-            return measure
-        name = f"{meaning.indicator}_{slug(meaning.unit)}"
-        return replace(measure, meaning=replace(meaning, indicator=name))
-
-    return [replace(table, measures=list(map(apart, table.measures))) for table in tables]

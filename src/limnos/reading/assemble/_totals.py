@@ -6,17 +6,15 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from limnos.indicators import FOUR_GENERA, OTHER, TOXINS
+from limnos.indicators import OTHER, TOXINS
 from limnos.reading._codes import Share
 from limnos.reading.assemble._parts import CYANOBACTERIA, Part, Rank, parts_in
 from limnos.reading.assemble._shares import GROUP, RANK, SHARE, STATED, SUM, listed, settle, shares
 from limnos.reading.assemble._stacking import by_table
-from limnos.reading.assemble._sums import MISSED, TOO_MANY, of_all, of_genera
+from limnos.reading.assemble._sums import FOUR, GENERA, MISSED, TOO_MANY, of_all, of_genera
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import IS_RESULT, Measure
 
-FOUR = "cyano_four_genera"
-_GENERA = {genus: [genus] for genus in FOUR_GENERA} | {FOUR: list(FOUR_GENERA)}
 _OWN = ("name", "group", "genus", "rank", "part", "total", "column", "batch", "share", "stands")
 _WORDS = pl.col("text", "censored", "fault", "reason")
 _TABLE = pl.col("table")
@@ -47,6 +45,9 @@ def with_totals(tables: Sequence[Table]) -> list[Table]:
     done = list(tables)
     for found in alike.values():
         cells = shares(pl.concat([cells for _, cells in found], rechunk=True))
+        # Unlike a batch's hash, this number is the same whatever else is read.
+        cells = cells.with_columns(listing=pl.int_range(pl.len(), dtype=pl.UInt32).over("table"))
+        cells = cells.with_columns(pl.col("listing").min().over("batch"))
         totals = _totals(cells, list(_wanted(cells, tables, parts)))
         shared = _parts_by_table(cells, parts)
         for number, _ in found:
@@ -84,7 +85,7 @@ def _is_whole(groups: set[str], parts: Sequence[Part]) -> bool:
 def _genera(parts: Sequence[Part], *, whole: bool) -> Iterator[str]:
     """Those to add up: one column that is a genus as it stands needs no sum."""
     columns = [(p.source, set(p.measure.cells["group"].head(1))) for p in parts if p.source]
-    for indicator, genera in _GENERA.items():
+    for indicator, genera in GENERA.items():
         sources = [source for source, group in columns if not group.isdisjoint(genera)]
         as_it_is = len({m.name for m in sources}) < 2 and not any(m.meaning.doubt for m in sources)
         if parts[0].source is None or (whole if indicator == FOUR else not as_it_is):
@@ -97,7 +98,7 @@ def _totals(cells: pl.DataFrame, wanted: Sequence[_Sum]) -> Mapping[int, list[Me
         asked = [each for each in wanted if (each.total, each.indicator) == (total, indicator)]
         own = cells.filter(_TABLE.is_in([each.table for each in asked]), total=total)
         whole = _TABLE.is_in([each.table for each in asked if each.whole])
-        found = of_all(own) if indicator == total else of_genera(own, _GENERA[indicator], whole)
+        found = of_all(own) if indicator == total else of_genera(own, GENERA[indicator], whole)
         found = found.drop(_OWN).with_columns(_WORDS.cast(pl.Categorical))
         sums[total, indicator] = by_table(found.sort("row", maintain_order=True))
     totals = defaultdict(list)

@@ -2,15 +2,11 @@
 
 from dataclasses import fields
 from functools import cached_property
-from typing import Any
 
 import polars as pl
 
-from limnos.reading import Reading, Reason, notes_on_samples
-
-_UNPLACED = [str(Reason.NO_SITE), str(Reason.NO_DATE)]
-_NO_BAR = pl.col("reason").is_in([*_UNPLACED, str(Reason.DUPLICATE)])
-_ROW, _CELL = ["file", "row"], ["file", "row", "column"]
+from limnos.messages import Message
+from limnos.reading import Reading, notes_on_samples, unplaced_too
 
 
 class _OfSamples(Reading):
@@ -18,6 +14,10 @@ class _OfSamples(Reading):
     def sites(self) -> pl.DataFrame:
         """A blank is no site."""
         return super().sites.drop_nulls("site")
+
+    @cached_property
+    def messages(self) -> tuple[Message, ...]:  # type: ignore[override]
+        return tuple(notes_on_samples(super().messages))
 
 
 def as_samples(reading: Reading) -> Reading:
@@ -27,23 +27,5 @@ def as_samples(reading: Reading) -> Reading:
     ----------
     reading : of the same files, by `limnos.read`.
     """
-    spared = reading.unused.filter(_NO_BAR).cast({pl.Categorical: pl.String})
-    used = spared.filter(pl.col("fault").is_null())
-    faulty = spared.drop_nulls(["text", "fault"]).select(*_CELL, "text", reason="fault")
-    regained = reading.left_out.filter(pl.col("column").is_null()).join(used, _ROW, "semi")
-    left_out = (
-        reading.left_out.join(regained, _CELL, "anti", nulls_equal=True)
-        .join(used, _CELL, "anti")
-        .with_columns(pl.col("reason").replace(_UNPLACED, str(Reason.NO_VALUE)))
-    )
-    more = reading.tables.join(
-        regained.group_by("file").len(), "file", "left", maintain_order="left"
-    )["len"].fill_null(0)
-    schema = reading.observations.schema
-    account: dict[str, Any] = {
-        "observations": pl.concat([reading.observations, used.select(schema.names()).cast(schema)]),
-        "tables": reading.tables.with_columns(pl.col("used") + more, pl.col("left_out") - more),
-        "left_out": pl.concat([left_out, faulty]).sort(_ROW, maintain_order=True),
-        "messages": tuple(notes_on_samples(reading.messages)),
-    }
-    return _OfSamples(**{f.name: getattr(reading, f.name) for f in fields(reading)} | account)
+    spared = unplaced_too(reading)
+    return _OfSamples(**{field.name: getattr(spared, field.name) for field in fields(spared)})

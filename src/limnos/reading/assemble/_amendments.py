@@ -1,0 +1,109 @@
+"""A table that names only some of a sample's taxa or congeners amends the table that lists all."""
+
+import polars as pl
+
+from limnos.reading._codes import Reason, Share
+from limnos.reading.assemble._conflicts import DAY
+from limnos.reading.assemble._parts import CYANOBACTERIA
+from limnos.reading.assemble._schema import KIND, OWN_REASON, PRESENT, marked, numbered
+from limnos.reading.assemble._shares import ADDED, FOUND, SHARE, STATED
+from limnos.reading.assemble._sums import GENERA, of_all, of_genera
+from limnos.reading.cells import FAULT, IS_RESULT, VALUE
+
+_WATER = ["site", "day", "depth", "layer", "total"]
+_LIST = ["table", "listing", "total"]
+_BATCH, _TAXA, _INDICATOR = pl.col("batch"), pl.col("taxa"), pl.col("indicator")
+
+
+def with_amendments(cells: pl.DataFrame) -> pl.DataFrame:
+    """Each sum of a short list, as the sum of the whole list with those parts changed.
+
+    It then repeats or rivals the sum of the list that it amends, as any other correction does.
+    """
+    parts = _shared_parts(cells)
+    if parts.is_empty() or (amended := _amended(parts)).is_empty():
+        return cells
+    whole = _completed(parts, amended)
+    counts = whole.filter(total=CYANOBACTERIA)
+    sums = [of_all(own).with_columns(indicator="total") for own in whole.partition_by("total")]
+    sums += [
+        of_genera(counts, genera, pl.lit(True)).with_columns(indicator=pl.lit(name))
+        for name, genera in GENERA.items()
+    ]
+    new = pl.concat(s.select("batch", "indicator", "value", "censored", "fault") for s in sums)
+    new = new.filter(IS_RESULT).join(amended, on="batch").cast({"indicator": pl.Categorical})
+    old = numbered(cells, KIND == "sum", PRESENT, OWN_REASON.is_null())
+    key = ["table", "listing", "indicator"]
+    found = old.select("index", *key).join(new, on=key)
+    return marked(cells, found, "value", "censored", "completed_from")
+
+
+def _shared_parts(cells: pl.DataFrame) -> pl.DataFrame:
+    """The parts of the samples that several tables list, each with its `batch` and its `taxon`."""
+    parts = cells.filter(KIND == "part", PRESENT)
+    if parts["table"].n_unique() < 2:
+        return parts.clear()
+    is_blank = ~IS_RESULT & FAULT.fill_null(Reason.MISSING).eq(Reason.MISSING)
+    in_sample = OWN_REASON.is_null() | (SHARE == Share.LOST)
+    parts = (
+        parts.drop_nulls(["site", "time"])
+        .filter(in_sample, SHARE != Share.DUPLICATE)
+        .with_columns(DAY, total=_INDICATOR, blank=is_blank)
+        .filter(pl.col("table").n_unique().over(_WATER) > 1)
+        .cast({pl.Categorical: pl.String})
+        .with_columns(batch=pl.struct(_LIST).rank("dense"))
+    )
+    # "Microcystis" amends "Microcystis sp.", unless a list tells that genus's species apart.
+    name, genus = pl.col("name").str.to_lowercase(), pl.col("genus")
+    parts = parts.with_columns(species=name.n_unique().over("batch", "genus"))
+    by_genus = (genus != "") & (pl.col("species").max().over(*_WATER, "genus") == 1)
+    return parts.with_columns(taxon=pl.when(by_genus).then(genus).otherwise(name))
+
+
+def _amended(parts: pl.DataFrame) -> pl.DataFrame:
+    """Each short list, with the longest list that has all its taxa as its `base`."""
+    lists = parts.group_by("batch").agg(
+        pl.first(*_WATER, "table", "listing", "file", "time", "has_clock"),
+        taxa=pl.col("taxon").filter(~STATED, ~pl.col("blank")).unique(),
+        stated=STATED.any(),
+        found=FOUND.filter(ADDED).sum(),
+    )
+    theirs, timed = pl.col("taxa_right"), pl.col("has_clock") & pl.col("has_clock_right")
+    return (
+        lists.filter(~pl.col("stated"))
+        .join(lists, on=_WATER, nulls_equal=True)
+        .filter(
+            pl.col("table") != pl.col("table_right"),
+            ~timed | (pl.col("time") == pl.col("time_right")),
+            _TAXA.list.len().is_between(1, theirs.list.len().cast(pl.Int64) - 1),
+            _TAXA.list.set_difference(theirs).list.len() == 0,
+        )
+        .sort(theirs.list.len(), "found_right", "batch_right", descending=True)
+        .unique("batch", keep="first")
+        .select("batch", "table", "listing", base="batch_right", completed_from="file_right")
+    )
+
+
+def _completed(parts: pl.DataFrame, amended: pl.DataFrame) -> pl.DataFrame:
+    """Each short list with every taxon: its own, else another amendment's, else the base's."""
+    # A stated total leaves what its parts do not account for.
+    left = (VALUE - FOUND.filter(ADDED).sum().over("batch")).round(6)
+    highest = STATED & (FOUND.rank("ordinal", descending=True).over("batch", STATED) == 1)
+    remainders = parts.with_columns(value=pl.when(highest).then(left)).filter(VALUE > 0)
+    remainders = remainders.with_columns(share=pl.lit(str(Share.ADDED)), taxon=pl.lit(""))
+    parts = pl.concat([parts.filter(~STATED), remainders]).rename({"batch": "source"})
+    pairs = amended.select("batch", "base")
+    sources = pl.concat(
+        [
+            pairs.with_columns(source="base"),
+            pairs.join(pairs.rename({"batch": "source"}), on="base"),
+        ]
+    )
+    source = pl.col("source")
+    is_own = (source == _BATCH) & ~pl.col("blank")
+    return (
+        sources.join(parts, on="source")
+        .sort(is_own, IS_RESULT, source != pl.col("base"), FOUND, source, descending=True)
+        .filter(source == source.first().over("batch", "taxon"))
+        .with_columns(stands=False)
+    )

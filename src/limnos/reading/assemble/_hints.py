@@ -1,0 +1,71 @@
+"""What one table's names and values suggest was misread."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from limnos.indicators import INDICATORS, key
+from limnos.messages import Message, Place
+from limnos.reading._codes import Reason, Remark
+from limnos.reading.assemble._table import Table
+from limnos.reading.cells import FAULT
+
+_CONTESTED = {key(name): of for of, entry in INDICATORS.items() for name in entry.contested}
+
+
+def hints_on(table: Table) -> tuple[Message, ...]:
+    return *_near_misses(table), *_contested(table), *_unlikely_units(table)
+
+
+def _near_misses(table: Table) -> Iterator[Message]:
+    """Unknown names that may be an indicator which the table lacks, or were taken for one."""
+    for measure in (
+        m for m in table.measures if m.likeliest in INDICATORS and not m.meaning.probe_of
+    ):
+        code = "reading.misspelt" if measure.meaning.doubt else "reading.guessed"
+        yield Message(code, column=measure.name, indicator=measure.likeliest)
+    for column in table.layout.columns:
+        if column.remark == Remark.UNKNOWN_CODES or (
+            column.remark == Remark.UNSURE and column.likeliest
+        ):
+            yield Message(f"reading.unsure.{column.likeliest or 'qualifier'}", column=column.name)
+
+
+def _contested(table: Table) -> Iterator[Message]:
+    """Names with no unit whose values also suit another indicator, which the table lacks."""
+    given = {m.meaning.indicator for m in table.measures}
+    for measure in (m for m in table.measures if not m.meaning.written_unit):
+        other = _CONTESTED.get(key(measure.meaning.heading[0]))
+        if other and other not in given:
+            usual = INDICATORS[other].typical or INDICATORS[other].range
+            if measure.cells["value"].is_between(*usual).all():
+                read_as = measure.meaning.indicator
+                yield Message("reading.contested", column=measure.name, read=read_as, other=other)
+
+
+def _unlikely_units(table: Table) -> Iterator[Message]:
+    """Columns whose values suggest another unit. They stay, since a spill looks alike."""
+    for measure in table.measures:
+        entry = INDICATORS.get(measure.meaning.indicator)
+        if not entry or not entry.typical:
+            continue
+        median = _typical(measure.cells[["value", "fault"]])
+        if isinstance(median, float) and not entry.typical[0] <= median <= entry.typical[1]:
+            written = measure.meaning.written_unit
+            yield Message(
+                "reading.unlikely_stated_unit" if written else "reading.unlikely_unit",
+                Place(table.name, column=measure.name),
+                indicator=measure.meaning.indicator,
+                written=written,
+                unit=entry.unit,
+                median=median,
+            )
+
+
+def _typical(cells: pl.DataFrame) -> object:
+    """The median of a thousand or so of the values above zero."""
+    if cells.height >= 1000:
+        cells = cells.gather_every(cells.height // 1000 + 1)
+    if cells["fault"].count():
+        cells = cells.filter(FAULT.ne_missing(Reason.MISSING))
+    return cells["value"].filter(cells["value"] > 0).median()
