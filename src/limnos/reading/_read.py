@@ -89,7 +89,9 @@ def parsed(
         placed=not of_samples,
     )
     sheets = tuple(sheet_of(table, of_samples=of_samples) for table in tables)
-    return readings, Reading(cells_of(tables, unread), sheets, tuple(passed_over))
+    return readings, Reading(
+        cells_of(tables, unread, of_samples=of_samples), sheets, tuple(passed_over)
+    )
 
 
 def together(readings: Sequence[Reading]) -> Reading:

@@ -92,24 +92,30 @@ class Reading(_Data, Result):
 
     @cached_property
     def observations(self) -> pl.DataFrame:
-        return self.cells.filter(IS_MEASURED, PRESENT, REASON.is_null())[[*SCHEMA]]
+        stands = self.cells.select(IS_MEASURED & PRESENT & REASON.is_null()).to_series()
+        return self.cells[[*SCHEMA]].filter(stands)
+
+    @cached_property
+    def _rest(self) -> pl.DataFrame:
+        """The few cells that are no result with a value. Most views need search no others."""
+        return self.cells.filter((KIND != "result") | REASON.is_not_null())
 
     @cached_property
     def unused(self) -> pl.DataFrame:
         """Each result that is no observation, with the same columns, its `text`, the `reason`,
         and as `fault` what is wrong with the cell itself."""
-        return assemble.unused_cells(self.cells, self.sheets)
+        return assemble.unused_cells(self._rest, self.sheets)
 
     @cached_property
     def ambiguous(self) -> pl.DataFrame:
         """Each count that was used but can be read another way, with that `value` and `reason`."""
-        found = self.cells.filter(PRESENT, KIND == "alternative")
+        found = self._rest.filter(PRESENT, KIND == "alternative")
         return found.select(*SCHEMA, "text", REASON.cast(pl.String))
 
     @cached_property
     def stray(self) -> pl.DataFrame:
         """The `text` that no measurement took: remarks, footers, broken rows and unread files."""
-        found = self.cells.filter(PRESENT, KIND == "stray")
+        found = self._rest.filter(PRESENT, KIND == "stray")
         return found["site", "time", "file", "row", "column", "text"].cast(
             {pl.Categorical: pl.String}
         )
@@ -118,12 +124,16 @@ class Reading(_Data, Result):
     def parts(self) -> pl.DataFrame:
         """Each taxon or congener: its `name`, its total as `indicator`, its `Share` in that, and
         the first row of its `sample`."""
-        return assemble.parts_to_tell(self.cells, self.sheets)
+        return assemble.parts_to_tell(self._rest, self.sheets)
 
     @cached_property
     def pending(self) -> pl.DataFrame:
         """The site, time and indicator of each result that is still awaited."""
-        return assemble.still_awaited(self.cells).select(_RESULT).unique(maintain_order=True)
+        return (
+            assemble.still_awaited(self.cells, self._rest)
+            .select(_RESULT)
+            .unique(maintain_order=True)
+        )
 
     @cached_property
     def unusable(self) -> pl.DataFrame:
@@ -157,7 +167,7 @@ class Reading(_Data, Result):
 
     @cached_property
     def _ledger(self) -> tuple[pl.DataFrame, pl.DataFrame]:
-        return assemble.ledger(self.cells, self.sheets)
+        return assemble.ledger(self.cells, self._rest, self.sheets)
 
     @cached_property
     def doubts(self) -> pl.DataFrame:
@@ -178,12 +188,12 @@ class Reading(_Data, Result):
         return tuple(self._messages())
 
     def _messages(self) -> Iterator[Message]:
-        yield from assemble.notes_on(self.cells, self.sheets, self.passed_over)
-        yield from assemble.notes_on_parts(self.cells, self.sheets, self.parts)
+        yield from assemble.notes_on(self._rest, self.sheets, self.passed_over)
+        yield from assemble.notes_on_parts(self._rest, self.sheets, self.parts)
         if undated := [sheet.name for sheet in self.sheets if not sheet.rows["time"].count()]:
             yield Message("reading.undated", Place(undated[0]))
         yield from note_on_conflicts(self.conflicts, self.transposed)
-        yield from assemble.notes_on_rulings(self.cells, self.transposed)
+        yield from assemble.notes_on_rulings(self._rest, self.transposed)
         if (pending := self.pending).height:
             site, time, indicator = pending.sort("time", "site", "indicator").row(-1)
             code = "reading.result_on" if time else "reading.result"

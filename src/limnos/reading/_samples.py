@@ -167,12 +167,15 @@ def _of_sheets(
         if sheet.kind == "long" or not (sheet.tags and measure.name in sheet.tags.cells)
     }
     given = {"site": sited, "time": rows["time"].count() > 0, "label": "label" in rows.columns}
+    none = pl.repeat("", rows.height, eager=True)
     return Samples(
         files=tuple(dict.fromkeys(sheet.name for sheet in sheets)),
         table=rows.select(*(name for name in given if given[name]), *units),
         indicators=tuple(units),
         units=units,
-        censored=pl.DataFrame(list(map(_as_signs, pl.concat(signs, how="diagonal")[list(units)]))),
+        censored=pl.DataFrame(
+            [_as_signs(s, none) for s in pl.concat(signs, how="diagonal")[list(units)]]
+        ),
         set_aside=pl.concat(set_aside).sort("row", maintain_order=True),
         origins=pl.concat(origins),
         written=tuple(written),
@@ -184,19 +187,21 @@ def _of_sheets(
     )
 
 
-def _as_signs(signs: pl.Series) -> pl.Series:
+def _as_signs(signs: pl.Series, none: pl.Series) -> pl.Series:
     if (signs != "").any():
         return signs.cast(pl.String).fill_null("")
-    return pl.Series(signs.name, [""]).new_from_index(0, len(signs))
+    return none.alias(signs.name)
 
 
 def _notes(reading: Reading, wanted: list[int], passed_over: list[PassedOver]) -> list[Message]:
     """On the `wanted` tables alone."""
-    flawed = reading.cells.filter(pl.col("table").is_in(wanted), REASON.is_not_null())
+    flawed = reading.cells.filter(pl.col("table").is_in(wanted), REASON != Reason.NO_VALUE)
     number = pl.col("table").replace(wanted, range(len(wanted)))
     sheets = tuple(reading.sheets[n] for n in wanted)
     own = unplaced_too(replace(reading, cells=flawed.with_columns(number), sheets=sheets))
-    notes = notes_on(own.cells, own.sheets, passed_over)
+    # A sample of other water keeps its row, and what was withheld from it says so.
+    told = [replace(s, idle=s.idle.filter(~reason_in(Reason.OTHER_WATER))) for s in own.sheets]
+    notes = notes_on(own.cells, told, passed_over)
     return [*notes, *notes_on_rulings(own.cells, own.transposed)]
 
 

@@ -51,7 +51,7 @@ def columns_of(sheets: Sequence[Sheet]) -> pl.DataFrame:
 def cells_left_out(cells: pl.DataFrame) -> pl.DataFrame:
     """The cells that gave nothing though their row might have, with the number of their `table`."""
     is_faulty = FAULT.eq_missing(OWN_REASON) & FAULT.is_not_null() & (KIND != "sum")
-    found = cells.filter((KIND <= "part") & (is_faulty | _OUTRANKED | _TWICE))
+    found = cells.filter((IS_MEASURED | (KIND == "part")) & (is_faulty | _OUTRANKED | _TWICE))
     # A column of one taxon is both a result and a part.
     found = found.filter((KIND != "part") | pl.struct(*_ROW, "column").is_first_distinct())
     return found.sort(_ROW, maintain_order=True).select(
@@ -69,18 +69,23 @@ def idle_rows(sheets: Sequence[Sheet]) -> pl.DataFrame:
     return stacked([sheets[n].idle for n in numbers], tables)
 
 
-def ledger(cells: pl.DataFrame, sheets: Sequence[Sheet]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The count of each table's rows, and every row and cell that was left out."""
+def ledger(
+    cells: pl.DataFrame, rest: pl.DataFrame, sheets: Sequence[Sheet]
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The count of each table's rows, and every row and cell of the `rest` that was left out."""
     # Each row of each table has a place in one series, which says whether it was used.
     sizes = [len(sheet.header) + len(sheet.body) for sheet in sheets]
     ends = pl.Series(accumulate(sizes), dtype=pl.Int64)
     shifts = ends - pl.Series([sheet.body.stop for sheet in sheets])
 
     def place(rows: pl.DataFrame) -> pl.Series:
-        return shifts.gather(rows["table"]) + rows["row"]
+        if sheets[1:]:
+            return rows.select(pl.col("row") + pl.lit(shifts).gather(pl.col("table"))).to_series()
+        return rows["row"] - sheets[0].header.start
 
-    given = cells.lazy().filter(KIND <= "part", REASON.is_null(), ~_TWICE).select(_ROW)
-    used = given.drop_nulls().collect()
+    results = cells[[*_ROW, "kind", "reason"]].filter(IS_MEASURED, REASON.is_null())
+    added = rest.filter(KIND == "part", REASON.is_null(), ~_TWICE)
+    used = pl.concat([results[_ROW], added[_ROW]]).drop_nulls()
     is_used = pl.repeat(False, sum(sizes), eager=True)
     # Often the first indicator alone shows that every row was.
     most = sum(len(sheet.body) for sheet in sheets)
@@ -91,7 +96,7 @@ def ledger(cells: pl.DataFrame, sheets: Sequence[Sheet]) -> tuple[pl.DataFrame, 
     table = ends.search_sorted(places, side="right")
     rows = pl.DataFrame({"table": table, "row": (places - shifts.gather(table)).cast(pl.UInt32)})
     in_header = rows["row"] < pl.Series([sheet.body.start for sheet in sheets]).gather(table)
-    lost = cells_left_out(cells)
+    lost = cells_left_out(rest)
     why = lost.unique(_ROW, keep="last").select(*_ROW, cell="reason")
     rows = rows.join(idle_rows(sheets), _ROW, "left", maintain_order="left")
     reason = pl.coalesce(REASON, "cell", pl.lit(Reason.NO_VALUE))

@@ -88,9 +88,9 @@ def open_conflicts(cells: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def still_awaited(cells: pl.DataFrame) -> pl.DataFrame:
-    """The pending results that no file gives."""
-    pending = cells.filter(_COUNTS, reason=Reason.PENDING).with_columns(DAY).with_row_index("n")
+def still_awaited(cells: pl.DataFrame, rest: pl.DataFrame) -> pl.DataFrame:
+    """The pending results among the `rest` that no file gives."""
+    pending = rest.filter(_COUNTS, reason=Reason.PENDING).with_columns(DAY).with_row_index("n")
     if pending.is_empty():
         return pending
     results = _on_days_of(cells, pending).filter(_REASON.is_null())

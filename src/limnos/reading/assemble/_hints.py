@@ -8,7 +8,6 @@ from limnos.indicators import INDICATORS, key
 from limnos.messages import Message, Place
 from limnos.reading._codes import Reason, Remark
 from limnos.reading.assemble._table import Table
-from limnos.reading.cells import FAULT
 
 _CONTESTED = {key(name): of for of, entry in INDICATORS.items() for name in entry.contested}
 
@@ -49,7 +48,7 @@ def _unlikely_units(table: Table) -> Iterator[Message]:
         entry = INDICATORS.get(measure.meaning.indicator)
         if not entry or not entry.typical:
             continue
-        median = _typical(measure.cells[["value", "fault"]])
+        median = _typical(measure.cells)
         if isinstance(median, float) and not entry.typical[0] <= median <= entry.typical[1]:
             written = measure.meaning.written_unit
             yield Message(
@@ -64,8 +63,8 @@ def _unlikely_units(table: Table) -> Iterator[Message]:
 
 def _typical(cells: pl.DataFrame) -> object:
     """The median of a thousand or so of the values above zero."""
-    if cells.height >= 1000:
-        cells = cells.gather_every(cells.height // 1000 + 1)
-    if cells["fault"].count():
-        cells = cells.filter(FAULT.ne_missing(Reason.MISSING))
-    return cells["value"].filter(cells["value"] > 0).median()
+    step = cells.height // 1000 + 1
+    values, faults = (cells[name].gather_every(step) for name in ("value", "fault"))
+    if faults.count():
+        values = values.filter(faults.ne_missing(str(Reason.MISSING)))
+    return values.filter(values > 0).median()

@@ -1,6 +1,7 @@
 """From tables to cells. No table's cells depend on any other table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import polars as pl
 
@@ -10,7 +11,7 @@ from limnos.reading.assemble._schema import CELLS, IS_OBSERVATION, MANY_CELLS, R
 from limnos.reading.assemble._stacking import Repeats, stacked
 from limnos.reading.assemble._stray import stray_text
 from limnos.reading.assemble._table import Table
-from limnos.reading.cells import CENSORED, FAULT, IS_RESULT, Measure
+from limnos.reading.cells import CENSORED, FAULT, IS_RESULT, Measure, constant
 from limnos.reading.formats import Grid
 
 _READ = ["site", "time", "has_clock", "utc_offset", "depth", "layer", "row"]
@@ -23,13 +24,13 @@ _LABELS = pl.Schema(
     }
 )
 _WRITTEN = pl.any_horizontal(pl.col("text", "value", "fault").is_not_null(), CENSORED != "")
-_REASON = pl.coalesce(REASON, FAULT, pl.when(~IS_RESULT).then(pl.lit(Reason.NO_VALUE)))
+_REASON = pl.coalesce(REASON, FAULT, pl.when(~IS_RESULT).then(constant(Reason.NO_VALUE, 1)))
 
 _Labelled = tuple[pl.DataFrame, tuple[object, ...]]
 """A measure's cells, with their `_LABELS`."""
 
 
-def cells_of(tables: Sequence[Table], unread: Sequence[Grid]) -> pl.DataFrame:
+def cells_of(tables: Sequence[Table], unread: Sequence[Grid], *, of_samples: bool) -> pl.DataFrame:
     """The cells of the tables, and the text of the grids that held none."""
     found: dict[str, list[_Labelled]] = {"result": [], "sum": [], "part": []}
     flawed: list[_Labelled] = []
@@ -37,18 +38,21 @@ def cells_of(tables: Sequence[Table], unread: Sequence[Grid]) -> pl.DataFrame:
         for n, measure in enumerate(table.measures):
             kind = "sum" if measure.summed else "result"
             cells, labels = measure.placed(table.layout), _labels(number, n, kind, table, measure)
-            found[kind].append((cells[_READ + ["listing"] * measure.summed], labels))
             flawed += [(rest, labels) for rest in _flawed(cells, table)]
+            found[kind].append((cells[_READ + ["listing"] * measure.summed], labels))
         found["part"] += [
             (part.cells[_READ + _OF_PARTS], _labels(number, None, "part", table, part))
             for part in table.parts
         ]
     made = Repeats()
-    frames = [_results(c) for kind in ("result", "sum") for c in _stacks(found[kind], made)]
+    # A sample needs its blanks, so a long column that has no other flaw keeps them.
+    keeps_blanks = of_samples and all(table.layout.kind != "long" for table in tables)
+    thinned = partial(_results, keeps_blanks=keeps_blanks)
+    frames = [c for kind in ("result", "sum") for c in _stacks(found[kind], made, thinned)]
     long = pl.col("table").is_in([n for n, t in enumerate(tables) if t.layout.kind == "long"])
     # A row of a long table is about its indicator, even with no result.
-    rest = [c.filter(~IS_OBSERVATION, _WRITTEN | long) for c in _stacks(flawed, made)]
-    rest += [c.with_columns(indicator="total") for c in _stacks(found["part"], made)]
+    rest = [c.filter(_WRITTEN | long) for c in _stacks(flawed, made, _others)]
+    rest += [c.with_columns(indicator="total") for c in _stacks(found["part"], made, lambda c: c)]
     frames += [c.with_columns(reason=_REASON) for c in rest]
     frames.append(ambiguous_cells(tables).with_columns(kind=pl.lit("alternative")))
     frames.append(stray_text(tables, unread).with_columns(kind=pl.lit("stray")))
@@ -73,14 +77,23 @@ def _flawed(cells: pl.DataFrame, table: Table) -> Iterator[pl.DataFrame]:
         yield cells
 
 
-def _results(cells: pl.DataFrame) -> pl.DataFrame:
-    if cells["reason"].count() or cells["fault"].count() or cells["value"].has_nulls():
-        return cells.filter(IS_OBSERVATION)
-    return cells
+def _results(cells: pl.DataFrame, *, keeps_blanks: bool) -> pl.DataFrame:
+    is_flawed = cells["reason"].count() or cells["fault"].count()
+    if not (is_flawed or cells["value"].has_nulls()):
+        return cells
+    if keeps_blanks and not is_flawed and cells.height >= MANY_CELLS:
+        return cells.with_columns(reason=_REASON)
+    return cells.filter(IS_OBSERVATION)
 
 
-def _stacks(found: Sequence[_Labelled], made: Repeats) -> Iterator[pl.DataFrame]:
-    """Small measures are stacked together, and a large one is not copied."""
+def _others(cells: pl.DataFrame) -> pl.DataFrame:
+    return cells.filter(~IS_OBSERVATION)
+
+
+def _stacks(
+    found: Sequence[_Labelled], made: Repeats, thinned: Callable[[pl.DataFrame], pl.DataFrame]
+) -> Iterator[pl.DataFrame]:
+    """Small measures are stacked together, and a large one is thinned before it has labels."""
     bundles: list[list[_Labelled]] = []
     size = MANY_CELLS
     for cells, labels in found:
@@ -91,4 +104,9 @@ def _stacks(found: Sequence[_Labelled], made: Repeats) -> Iterator[pl.DataFrame]
         bundles[-1].append((cells, labels))
     for bundle in bundles:
         frames, rows = zip(*bundle, strict=True)
-        yield stacked(frames, pl.DataFrame(rows, _LABELS, orient="row"), made)
+        table = pl.DataFrame(rows, _LABELS, orient="row")
+        yield (
+            thinned(stacked(frames, table))
+            if frames[1:]
+            else stacked([thinned(frames[0])], table, made)
+        )

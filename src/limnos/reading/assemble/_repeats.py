@@ -59,7 +59,9 @@ def _suspects(sheets: Sequence[Sheet]) -> Iterator[pl.Expr]:
         else:
             alike[tuple(numbers)].append(indicator)
     for held_by, indicators in alike.items():
-        rows = pl.concat(sheets[number].rows[_SAMPLE] for number in held_by)
+        rows = pl.concat(
+            sheets[number].rows[_SAMPLE].cast({"site": pl.Categorical}) for number in held_by
+        )
         if len(times := rows.filter(_sharing_a_sample(rows))["time"].unique()):
             yield _INDICATOR.is_in(indicators) & pl.col("time").is_in(times.implode())
 

@@ -34,7 +34,7 @@ CELLS = pl.Schema(
 
 KIND, REASON, OWN_REASON = pl.col("kind"), pl.col("reason"), pl.col("own_reason")
 PRESENT = ~pl.col("omitted")
-IS_MEASURED = KIND <= "sum"
+IS_MEASURED = KIND.is_in(["result", "sum"])
 IS_OBSERVATION = REASON.is_null() & IS_RESULT
 """Of a measure's cells, whose `reason` is their row's."""
 ROW_REASON = pl.when(OWN_REASON.ne_missing(FAULT), OWN_REASON != Reason.NO_VALUE).then(OWN_REASON)
@@ -45,17 +45,20 @@ MANY_CELLS = 50_000
 
 def as_cells(frames: list[pl.DataFrame]) -> pl.DataFrame:
     """Frames with some of the columns, as one table. They share the columns that they lack."""
-    blank = CELLS.to_frame().drop("omitted").clear(max(map(len, frames)))
-    blank = blank.hstack([pl.repeat(False, blank.height, eager=True).alias("omitted")])
+    height = max(map(len, frames))
+    blanks = {dtype: pl.Series(dtype=dtype).clear(height) for dtype in set(CELLS.values())}
+    blank = {name: blanks[dtype] for name, dtype in CELLS.items()}
+    rest = pl.DataFrame(blank | {"omitted": pl.repeat(False, height, eager=True)})
 
     def whole(frame: pl.DataFrame) -> pl.DataFrame:
-        given, rest = frame.to_dict(), blank.head(frame.height)
-        columns = (given.get(column.name, column) for column in rest)
-        return pl.DataFrame(
-            [c if c.dtype == CELLS[c.name] else c.cast(CELLS[c.name]) for c in columns]
-        )
+        given = {name: dtype for name, dtype in frame.schema.items() if name in CELLS}
+        casts = [frame[name].cast(CELLS[name]) for name in given if given[name] != CELLS[name]]
+        own = frame[[name for name in given if given[name] == CELLS[name]]].hstack(casts)
+        lacking = rest[[name for name in CELLS if name not in given]].head(frame.height)
+        # With columns in unlike chunks, the next step would copy the whole table.
+        return own.rechunk().hstack(lacking)[list(CELLS)]
 
-    return pl.concat(map(whole, frames))
+    return pl.concat([CELLS.to_frame(), *(whole(frame) for frame in frames if frame.height)])
 
 
 def numbered(cells: pl.DataFrame, *tests: pl.Expr) -> pl.DataFrame:

@@ -91,11 +91,13 @@ def sheet_of(table: Table, *, of_samples: bool) -> Sheet:
         table.rows[[n for n in _FACTS if n in table.rows.columns]], _may_be_sample(table)
     )
     labels = {} if of_samples else _labels(table, rows["row"] - body.first_row)
+    if not of_samples:  # It is kept for long, so its sites are packed.
+        rows = rows.with_columns(site=of_each(rows["site"], _TEXT.cast(pl.Categorical)))
     headings = tuple(column.name for column in layout.columns if column.heading.names)
     files = [c for c in layout.columns if c.name == "file" and layout.kind == "long"]
     origins = layout.cells(files[0]).drop_nulls().unique().to_list() if files else []
     measures = [replace(measure, cells=_NO_CELLS) for measure in table.measures]
-    placed = [table.rows, *(measure.placed(layout) for measure in table.measures if measure.site)]
+    placed = [rows, *(measure.placed(layout) for measure in table.measures if measure.site)]
     sites = (site for own in placed for site in own["site"].unique(maintain_order=True) if site)
     probed = {measure.meaning.probe_of for measure in measures} - {""}
     return Sheet(
@@ -104,7 +106,7 @@ def sheet_of(table: Table, *, of_samples: bool) -> Sheet:
         site_given=table.site_given,
         header=range(table.first_row, body.first_row),
         body=range(body.first_row, body.first_row + table.rows.height),
-        rows=rows.with_columns(site=of_each(rows["site"], _TEXT.cast(pl.Categorical))),
+        rows=rows,
         idle=_idle(table),
         written_sites=tuple(dict.fromkeys(sites)),
         measures=measures,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-Repeats = dict[tuple[str, object, int], pl.Series]
+Repeats = dict[tuple[str, object], pl.Series]
 
 
 def stacked(
@@ -17,9 +17,9 @@ def stacked(
     if not frames[1:]:
         made, height = {} if made is None else made, frames[0].height
         for label in labels:
-            if (label.name, label[0], height) not in made:
-                made[label.name, label[0], height] = label.new_from_index(0, height)
-        return frames[0].hstack([made[label.name, label[0], height] for label in labels])
+            if len(made.get((label.name, label[0]), ())) < max(height, 1):
+                made[label.name, label[0]] = label.new_from_index(0, max(height, 1))
+        return frames[0].hstack([made[label.name, label[0]].head(height) for label in labels])
     heights = pl.Series([frame.height for frame in frames])
     each = pl.select(pl.int_range(len(frames)).repeat_by(heights).explode()).to_series()
     return pl.concat(frames, rechunk=True).hstack(labels[each])
