@@ -14,7 +14,7 @@ ENTRIES = {code: entry for area in AREAS for code, entry in entries(area).items(
 NODES = [
     node for path in PACKAGE.rglob("*.py") for node in ast.walk(ast.parse(path.read_text("utf-8")))
 ]
-SAYING = {"Message", "LimnosError", "Question", "NoTable", "NotFound", "Conflict", "say"}
+SAYING = {"Message", "Caveat", "LimnosError", "Question", "NoTable", "NotFound", "Conflict", "say"}
 
 
 def fields(code):

@@ -12,6 +12,8 @@ BAD = {
     "header.csv": b"site,time,ph\n",
     "numbers.csv": b"1,2,3\n4,5,6\n",
     "ambiguous.csv": b"site,time,ph\nWeir,03/04/2025 10:00,7.1\n",
+    "undated.csv": b"time,ph\nsoon,7\nlater,7.1\n",
+    "garbled.csv": b"site,time,ph\nWeir,soon,7..2\n",
     "damaged.xlsx": b"PK\x03\x04 and no more",
     "damaged.zip": b"PK\x03\x04 and no more",
     "damaged.csv.gz": b"\x1f\x8b and no more",
@@ -40,7 +42,7 @@ def test_a_bad_file_hides_no_spill_and_leaves_no_station_normal(tmp_path, name, 
         ("Weir", "check", "notice"),
     ]
     (doubt,) = weir.doubts
-    assert [file.place.file for file in doubt.values["files"]] == [name]
+    assert [each.place.file for each in doubt.values.get("files", [doubt])] == [name]
 
 
 @pytest.mark.parametrize(
@@ -63,6 +65,26 @@ def test_its_name_may_tell_which_stations_it_concerns(tmp_path, bad, doubted):
     (tmp_path / bad).parent.mkdir(exist_ok=True)
     (tmp_path / bad).touch()
     assert {site for site, state in states(tmp_path).items() if state != "normal"} == doubted
+
+
+def test_a_named_file_that_is_gone_costs_only_itself(tmp_path):
+    files = [saved(tmp_path, f"{site}.csv", site) for site in ("Weir", "Dam")]
+    assert states([*files, tmp_path / "Dam today.csv"]) == {"Weir": "normal", "Dam": "check"}
+
+
+def test_samples_of_dischargers_in_the_folder_are_no_lost_readings(tmp_path):
+    saved(tmp_path, "a.csv", "Weir")
+    (tmp_path / "dischargers.csv").write_text("source,ph\nmine,3.1\nmill,7.3\n")
+    assert states(tmp_path) == {"Weir": "normal"}
+
+
+def test_a_station_with_too_many_columns_costs_only_itself(tmp_path):
+    wide = RIVER.tail(9).with_columns(**{f"gas {'x' * n}y": pl.col("ph") + n for n in range(60)})
+    result = watched(
+        [saved(tmp_path, "a.csv", "Weir"), saved(tmp_path, "b.csv", "Big", river=wide)]
+    )
+    assert [(status.site, status.state) for status in result.stations] == [("Weir", "normal")]
+    assert result.messages[0].values["site"] == "Big"
 
 
 def test_a_bad_row_concerns_only_the_stations_of_its_file(tmp_path):

@@ -33,10 +33,14 @@ class Message:
         self.values = {name: _plain(value) for name, value in values.items()}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Message) and vars(self) == vars(other)
+        return isinstance(other, Message) and self._said == other._said
 
     def __hash__(self) -> int:
-        return hash((self.code, self.place, frozenset(self.values.items())))
+        return hash(self._said)
+
+    @property
+    def _said(self) -> tuple[object, ...]:
+        return self.code, self.place, frozenset(self.values.items())
 
     def __repr__(self) -> str:
         return f"Message({self.code!r}, {self.place!r}, **{self.values!r})"

@@ -1,8 +1,11 @@
 """Why something in a file was not used. `messages/english/reading.toml` has the words."""
 
 from enum import StrEnum, auto
+from typing import Self
 
 import polars as pl
+
+from limnos.messages import Message
 
 
 class Reason(StrEnum):
@@ -74,6 +77,17 @@ class Remark(StrEnum):
     IDENTIFIER = auto()
     MAYBE_MEASURED = auto()
     WORDS = auto()
+
+
+class Caveat(Message):
+    """A note on results that were used as read, and may be wrong. Each is a doubt too."""
+
+    indicator: str | None = None
+    """That of the results, or None if they may be of any."""
+
+    def of(self, indicator: str) -> Self:
+        self.indicator = indicator
+        return self
 
 
 MISSED_SHARES = (Share.UNKNOWN, Share.NOT_CELLS, Share.LOST, Share.REPEATED)

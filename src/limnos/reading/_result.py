@@ -18,7 +18,7 @@ from limnos.reading._brief import (
     in_words,
     left_out_in_brief,
 )
-from limnos.reading._codes import MISSED_SHARES, UNUSABLE, Reason, reason_in
+from limnos.reading._codes import MISSED_SHARES, UNUSABLE, Caveat, Reason, reason_in
 from limnos.reading._differences import note_on_conflicts
 from limnos.reading._passed import PassedOver
 from limnos.reading.assemble import IS_MEASURED, KIND, PRESENT, REASON, Ruling, Sheet
@@ -168,6 +168,12 @@ class Reading(_Data, Result):
     @cached_property
     def _ledger(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         return assemble.ledger(self.cells, self._rest, self.sheets)
+
+    @cached_property
+    def caveats(self) -> tuple[tuple[str, Caveat], ...]:
+        """Each file's notes on results that may have been misread."""
+        notes = ((s.name, note) for s in self.sheets for note in (*s.notes, *s.hints))
+        return tuple((file, note) for file, note in notes if isinstance(note, Caveat))
 
     @cached_property
     def doubts(self) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """`read_samples`: one row for each sample, in the order given, for source work."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 from typing import Unpack
@@ -31,15 +31,7 @@ from limnos.reading.assemble import (
     samples_in,
 )
 from limnos.reading.cells import FAULT, IS_RESULT
-
-# Samples need neither a date nor a site, and rows of one time are samples each.
-_NOT_OF_SAMPLES = (
-    "reading.undated",
-    "reading.conflicts",
-    "reading.awaited",
-    "reading.left_out.no_date",
-    "reading.left_out.no_site",
-)
+from limnos.reading.doubts import Loss, loss_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +56,26 @@ class Samples:
     """The indicators with no column of their own in those: a long table's, or a Reading's."""
     site_given: bool
     """False if the sites are only the names of files or frames."""
-    passed_over: tuple[PassedOver, ...]
+    flaws: Reading
+    """The reading of the same tables, with only the cells that gave no value."""
     messages: tuple[Message, ...]
     simulated: bool
+
+    @property
+    def passed_over(self) -> tuple[PassedOver, ...]:
+        """Each file, sheet or folder that gave no samples."""
+        return self.flaws.passed_over
+
+    @property
+    def doubts(self) -> pl.DataFrame:
+        """As a `Reading` has them, under the names of these `indicators`. None needs a date."""
+        names = pl.DataFrame(
+            [(s.name, m.name, name_of(m)) for s in self.flaws.sheets for m in s.measures if m.site],
+            dict.fromkeys(("file", "column", "indicator"), pl.String),
+            orient="row",
+        )
+        doubts = self.flaws.doubts.filter(~loss_in(Loss.UNDATED))
+        return doubts.update(names.unique(["file", "column"]), on=["file", "column"])
 
     @property
     def name(self) -> str:
@@ -121,13 +130,23 @@ def read_samples(
     passed_over = list(reading.passed_over)
     found = filled(reading.cells, reading.sheets, labels, edited=reading.edited)
     sheets = _wanted(found, labels, passed_over)
-    notes = _notes(reading, [n for n, sheet in enumerate(found) if sheet in sheets], passed_over)
-    return _of_sheets(sheets, passed_over, notes, simulated=any(s.simulated for s in sheets))
+    flaws = _flaws(reading, [n for n, sheet in enumerate(found) if sheet in sheets])
+    return _of_sheets(sheets, replace(flaws, passed_over=tuple(passed_over)))
 
 
-def notes_on_samples(messages: Iterable[Message]) -> list[Message]:
-    """Those of a reading's `messages` that still hold when its rows are taken as samples."""
-    return [message for message in messages if message.code not in _NOT_OF_SAMPLES]
+def notes_on_samples(reading: Reading, *counted: Reason) -> list[Message]:
+    """Those that still hold when a reading's rows are taken as samples.
+
+    Parameters
+    ----------
+    reading : as `unplaced_too` gave it.
+    counted : the faults that need no note, since such values are used after all.
+    """
+    cells = reading.cells.filter(~reason_in(*counted).fill_null(False))
+    # A sample of other water keeps its row, and what was withheld from it says so.
+    told = [replace(s, idle=s.idle.filter(~reason_in(Reason.OTHER_WATER))) for s in reading.sheets]
+    notes = notes_on(cells, told, reading.passed_over)
+    return [*notes, *notes_on_rulings(cells, reading.transposed)]
 
 
 def _wanted(
@@ -143,9 +162,7 @@ def _wanted(
     raise LimnosError("reading_error.no_samples", first)
 
 
-def _of_sheets(
-    sheets: list[Sheet], passed_over: list[PassedOver], notes: list[Message], *, simulated: bool
-) -> Samples:
+def _of_sheets(sheets: list[Sheet], flaws: Reading) -> Samples:
     values, signs, set_aside, origins, written, start = [], [], [], [], [], 0
     for sheet in sheets:
         samples, marks, withheld, origin, cells = samples_in(sheet)
@@ -181,9 +198,9 @@ def _of_sheets(
         written=tuple(written),
         unwritten=tuple(name for name in units if name in unwritten),
         site_given=any(sheet.site_given for sheet in sheets),
-        passed_over=tuple(passed_over),
-        messages=tuple(notes),
-        simulated=simulated,
+        flaws=flaws,
+        messages=tuple(notes_on_samples(flaws)),
+        simulated=flaws.simulated,
     )
 
 
@@ -193,16 +210,12 @@ def _as_signs(signs: pl.Series, none: pl.Series) -> pl.Series:
     return none.alias(signs.name)
 
 
-def _notes(reading: Reading, wanted: list[int], passed_over: list[PassedOver]) -> list[Message]:
-    """On the `wanted` tables alone."""
+def _flaws(reading: Reading, wanted: list[int]) -> Reading:
+    """Of the `wanted` tables alone."""
     flawed = reading.cells.filter(pl.col("table").is_in(wanted), REASON != Reason.NO_VALUE)
     number = pl.col("table").replace(wanted, range(len(wanted)))
     sheets = tuple(reading.sheets[n] for n in wanted)
-    own = unplaced_too(replace(reading, cells=flawed.with_columns(number), sheets=sheets))
-    # A sample of other water keeps its row, and what was withheld from it says so.
-    told = [replace(s, idle=s.idle.filter(~reason_in(Reason.OTHER_WATER))) for s in own.sheets]
-    notes = notes_on(own.cells, told, passed_over)
-    return [*notes, *notes_on_rulings(own.cells, own.transposed)]
+    return unplaced_too(replace(reading, cells=flawed.with_columns(number), sheets=sheets))
 
 
 def unplaced_too(reading: Reading) -> Reading:

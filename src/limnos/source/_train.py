@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from limnos.errors import LimnosError, Question
 from limnos.messages import Message
 from limnos.parallel import spread
-from limnos.reading import Inputs, ReadOptions, Samples, read_incidents, read_samples
+from limnos.reading import Inputs, ReadOptions, Samples, Why, read_incidents, read_samples
 from limnos.source._cautions import ENOUGH_OF_A_CLASS, cautions, limit_notes
 from limnos.source._trained import SourceModel
 from limnos.source.data import (
@@ -133,9 +133,8 @@ def train(
 
 def _unlabelled(samples: Samples) -> list[Message]:
     """A file that lacks the label may only head it otherwise."""
-    passed = (m.values["files"] for m in samples.messages if m.code == "reading.passed_over")
-    lacking = [m for files in passed for m in files if m.code == "reading.passed.no_label"]
-    return [Message("source.training.other_heading")] * bool(lacking)
+    lacking = any(each.why == Why.NO_LABEL for each in samples.passed_over)
+    return [Message("source.training.other_heading")] * lacking
 
 
 def _fit(

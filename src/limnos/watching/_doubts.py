@@ -15,6 +15,7 @@ from limnos.watching._traits import traits_of
 
 LATELY = timedelta(days=1)
 STRAY, FEW = timedelta(days=7), 0.05
+OF_SOURCES = ["source", "discharger"]
 _LATEST, _SITE = pl.col("latest"), pl.col("site")
 
 
@@ -79,6 +80,8 @@ def doubts(reading: Reading, stations: pl.DataFrame) -> dict[str, list[Message]]
     unplaced = loss_in(Loss.VALUE) & pl.col("time").is_null()
     kinds = (Loss.CLOSED, Loss.FILE, Loss.ROW, Loss.UNDATED, Loss.CONFLICT, Loss.COLUMN)
     found = reading.doubts.filter(loss_in(*kinds) | unplaced)
+    if found.is_empty():
+        return defaultdict(list)
     found = found.with_columns(
         pl.col("kind").replace({Loss.CLOSED: Loss.FILE, Loss.VALUE: Loss.ROW})
     )
@@ -95,21 +98,21 @@ def doubts(reading: Reading, stations: pl.DataFrame) -> dict[str, list[Message]]
 
 def _at_stations(found: pl.DataFrame, reading: Reading, stations: pl.DataFrame) -> pl.DataFrame:
     """A row of no known site may be of any in its file, or of any at all if that gave no other."""
-    stations = stations.cast({"site": pl.String})
-    is_known = _SITE.is_in(reading.observations["site"].unique().cast(pl.String).implode())
-    loose = found.filter(~is_known.fill_null(False)).drop("site")
-    in_files = reading.observations.filter(pl.col("file").is_in(loose["file"].to_list()))
-    sites = in_files.select("file", "site").drop_nulls().unique().cast(pl.String)
+    dated = reading.observations.lazy().filter(pl.col("time").is_not_null())
+    sites = dated.select("file", "site").unique().cast(pl.String).collect()
+    is_known = _SITE.is_in(sites["site"].implode()).fill_null(False)
+    # Samples of dischargers need no dates, and may lie in the same folder.
+    samples = reading.columns.filter(pl.col("column").str.to_lowercase().is_in(OF_SOURCES))["file"]
+    is_sample = loss_in(Loss.UNDATED) & pl.col("file").is_in(samples.implode())
+    loose = found.filter(~is_known, ~is_sample).drop("site")
+    anywhere = loss_in(Loss.FILE) | ~pl.col("file").is_in(sites["file"].implode())
     parts = [
         found.filter(is_known),
-        loose.join(sites, "file"),
-        loose.join(sites, "file", "anti").join(stations.select("site"), how="cross"),
+        loose.filter(~anywhere).join(sites, "file"),
+        loose.filter(anywhere).join(stations.select("site"), how="cross"),
     ]
-    return (
-        pl.concat(parts, how="diagonal")
-        .join(stations, "site")
-        .sort("kind", "latest", "file", "row", maintain_order=True)
-    )
+    placed = pl.concat(parts, how="diagonal").join(stations, "site")
+    return placed.sort("kind", "latest", "file", "row", "column")
 
 
 def _told(kind: Loss, these: pl.DataFrame, reading: Reading) -> list[Message]:

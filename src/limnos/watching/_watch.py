@@ -82,7 +82,7 @@ def watch(
     ]
     is_station = pl.col("indicators").list.eval(pl.element().is_in(wanted)).list.any()
     stations, gauges = sites.filter(is_station), sites.filter(~is_station)
-    _check(stations, measured)
+    stations, too_wide = _watchable(stations, measured)
     firsts = _firsts(since, stations, table, moment)
     hints: ReadOptions = {**options, "rulings": None}
     named, flaws, notes = None, list[Message](), list[Message]()
@@ -112,7 +112,7 @@ def watch(
         outcomes = watch_all(table, stations, settings, contexts)
     if not own and all(outcome.status.now == "sparse" for outcome in outcomes):
         raise LimnosError("watch.error.sparse", finding=outcomes[0].status.findings[0])
-    messages = [*flaws, *reading.messages, *ignored, *notes, *unshared]
+    messages = [*too_wide, *flaws, *reading.messages, *ignored, *notes, *unshared]
     messages += _notes(own, {*kinds, *kinds.values()}, outcomes)
     messages += unseen(reading, sites["site"])
     return Watch(
@@ -160,14 +160,18 @@ def _firsts(
     return firsts
 
 
-def _check(stations: pl.DataFrame, measured: set[str]) -> None:
+def _watchable(stations: pl.DataFrame, measured: set[str]) -> tuple[pl.DataFrame, list[Message]]:
+    """Less those with too many indicators, which cost only themselves, and a note on each."""
     if stations.is_empty():
         raise LimnosError("watch.error.no_water", indicators=sorted(measured))
-    for site, names in stations.select("site", "indicators").rows():
-        if len(names) > MOST_INDICATORS:
-            raise LimnosError(
-                "watch.error.too_wide", site=site, count=len(names), most=MOST_INDICATORS
-            )
+    count = pl.col("indicators").list.len()
+    errors = [
+        LimnosError("watch.error.too_wide", site=site, count=n, most=MOST_INDICATORS)
+        for site, n in stations.filter(count > MOST_INDICATORS).select("site", count).rows()
+    ]
+    if len(errors) == stations.height:
+        raise errors[0]
+    return stations.filter(count <= MOST_INDICATORS), [error.message for error in errors]
 
 
 def _gauges(table: pl.DataFrame, sites: pl.DataFrame) -> tuple[dict[str, Series], list[Message]]:

@@ -91,6 +91,12 @@ SLIPS = {
     "last year, alone": ("misdated", "45200", lab(), lab("Dam,2021-01-31,45200", weeks=[])),
     "day and month swapped": ("future", "45200", lab(), lab("Dam,2022-03-01,45200", weeks=[])),
     "a form filled with zeros": ("unfilled", "0", lab("Dam,2022-01-31,0", "Dam,2022-02-07,0")),
+    "a unit that was not read": (
+        "unread_unit",
+        "13",
+        lab(),
+        "site,date,parameter,value,one,other\nDam,2022-01-31,cyanobacteria,13,cells/mL,cells/L\n",
+    ),
     "not yet come": ("future", "13", lab("Dam,2062-01-31,13")),
     "misspelt site": ("new_site", "45200", lab("Dma,2022-01-31,45200")),
     "site left off a file": ("new_site", "45200", lab(), "date,cyanobacteria\n2022-01-31,45200\n"),

@@ -6,7 +6,7 @@ import polars as pl
 
 from limnos.indicators import INDICATORS, key
 from limnos.messages import Message, Place
-from limnos.reading._codes import Reason, Remark
+from limnos.reading._codes import Caveat, Reason, Remark
 from limnos.reading.assemble._table import Table
 
 _CONTESTED = {key(name): of for of, entry in INDICATORS.items() for name in entry.contested}
@@ -21,13 +21,16 @@ def _near_misses(table: Table) -> Iterator[Message]:
     for measure in (
         m for m in table.measures if m.likeliest in INDICATORS and not m.meaning.probe_of
     ):
-        code = "reading.misspelt" if measure.meaning.doubt else "reading.guessed"
-        yield Message(code, column=measure.name, indicator=measure.likeliest)
+        name, meant = measure.name, measure.likeliest
+        if measure.meaning.doubt:
+            yield Message("reading.misspelt", column=name, indicator=meant)
+        else:
+            yield Caveat("reading.guessed", column=name, indicator=meant).of(meant)
     for column in table.layout.columns:
         if column.remark == Remark.UNKNOWN_CODES or (
             column.remark == Remark.UNSURE and column.likeliest
         ):
-            yield Message(f"reading.unsure.{column.likeliest or 'qualifier'}", column=column.name)
+            yield Caveat(f"reading.unsure.{column.likeliest or 'qualifier'}", column=column.name)
 
 
 def _contested(table: Table) -> Iterator[Message]:
@@ -39,7 +42,8 @@ def _contested(table: Table) -> Iterator[Message]:
             usual = INDICATORS[other].typical or INDICATORS[other].range
             if measure.cells["value"].is_between(*usual).all():
                 read_as = measure.meaning.indicator
-                yield Message("reading.contested", column=measure.name, read=read_as, other=other)
+                note = Caveat("reading.contested", column=measure.name, read=read_as, other=other)
+                yield note.of(read_as)
 
 
 def _unlikely_units(table: Table) -> Iterator[Message]:
@@ -51,14 +55,14 @@ def _unlikely_units(table: Table) -> Iterator[Message]:
         median = _typical(measure.cells)
         if isinstance(median, float) and not entry.typical[0] <= median <= entry.typical[1]:
             written = measure.meaning.written_unit
-            yield Message(
+            yield Caveat(
                 "reading.unlikely_stated_unit" if written else "reading.unlikely_unit",
                 Place(table.name, column=measure.name),
                 indicator=measure.meaning.indicator,
                 written=written,
                 unit=entry.unit,
                 median=median,
-            )
+            ).of(measure.meaning.indicator)
 
 
 def _typical(cells: pl.DataFrame) -> object:

@@ -133,12 +133,12 @@ def _parts(grid: Grid, source: Source) -> Iterator[tuple[Grid, Header | None]]:
 
 def _table(grid: Grid, layout: Layout, site: str, fallback: str, settings: Settings) -> Table:
     if layout.body.cells.height == len(layout.body.empty_lines):
-        raise NoTable("reading_error.no_rows", grid.place())
+        raise NoTable("reading_error.no_rows", grid.place(), Why.NO_ROWS)
     if not layout.having("value", MEASURE):
         others = [c for c in layout.having(IGNORED) if c.remark != Remark.EMPTY]
         if others and all(is_housekeeping(column.name) for column in others):
-            raise NoTable("reading_error.housekeeping", grid.place())
-        raise NoTable("reading_error.no_measurements", grid.place())
+            raise NoTable("reading_error.housekeeping", grid.place(), Why.HOUSEKEEPING)
+        raise NoTable("reading_error.no_measurements", grid.place(), Why.NO_MEASUREMENTS)
     notes: list[Message] = []
     written, cut = layout, cut_at(layout)
     layout = written if cut is None else without_stump(written, cut)

@@ -7,7 +7,7 @@ import polars as pl
 
 from limnos.indicators import fold
 from limnos.messages import Message
-from limnos.reading._codes import Reason
+from limnos.reading._codes import Caveat, Reason
 from limnos.reading.cells._numbers import constant
 from limnos.reading.layout import MEASURE, Column, Layout
 from limnos.reading.vocabulary import (
@@ -91,7 +91,7 @@ def _uneven(
     pushed = long & last.is_not_null() & (sample & last.is_null()).any()
     found = body.cells.select(cut=cut, pushed=pushed, kept=(short | long) & ~cut & ~pushed)
     if (kept := rows["row"].filter(found["kept"])).len():
-        notes.append(Message("reading.uneven_row", body.place(kept[0])))
+        notes.append(Caveat("reading.uneven_row", body.place(kept[0])))
     return [(Reason.RAGGED, ragged | found["pushed"]), (Reason.CUT, found["cut"])]
 
 

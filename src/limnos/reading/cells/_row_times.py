@@ -4,6 +4,7 @@ import polars as pl
 
 from limnos.errors import LimnosError
 from limnos.messages import Message
+from limnos.reading._codes import Caveat
 from limnos.reading._options import Settings
 from limnos.reading.cells._times import Dates, on_local_clock, stray_time, with_clocks
 from limnos.reading.cells._typed import dates_filled_down, looked_up
@@ -80,7 +81,7 @@ def _unread_clocks(layout: Layout, column: Column, times: pl.DataFrame) -> list[
         return []
     rows = (lost & layout.cells(column).str.contains(r"\d")).arg_true()
     return [
-        Message(
+        Caveat(
             "reading.bad_clock",
             layout.body.place(layout.body.first_row + row, column.name),
             count=len(rows),

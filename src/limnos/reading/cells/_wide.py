@@ -8,6 +8,7 @@ import polars as pl
 
 from limnos.indicators import WORDING, Catalogue, Doubt, Meaning, key
 from limnos.messages import Message
+from limnos.reading._codes import Caveat
 from limnos.reading._options import Rule, Settings
 from limnos.reading.cells._flags import qualified, verdicts
 from limnos.reading.cells._measures import VALUE, Measure, Namer
@@ -29,7 +30,7 @@ def wide_measures(
     for companion, subject in zip(companions, subjects, strict=True):
         if subject is None and verdicts(layout, companion).is_in(["<", ">"]).any():
             notes.append(
-                Message(
+                Caveat(
                     "reading.loose_flags",
                     layout.body.place(column=companion.name),
                     example=columns[-1].name,

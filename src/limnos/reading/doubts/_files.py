@@ -24,8 +24,10 @@ Sites = Mapping[str, Collection[str]]
 """Those of each file that was read."""
 
 
-def unread_files(passed_over: Sequence[PassedOver], results: pl.DataFrame) -> pl.DataFrame:
-    """A row for each file and site. `results` has the `file` and `site` of all that was read."""
+def unread_files(
+    passed_over: Sequence[PassedOver], read: Collection[str], results: pl.DataFrame
+) -> pl.DataFrame:
+    """A row for each file and site. `results` are those of the files that were `read`."""
     lost = [(each, kind) for each in passed_over if (kind := _loss(each))]
     if not lost:
         return DOUBTS.to_frame()
@@ -38,7 +40,7 @@ def unread_files(passed_over: Sequence[PassedOver], results: pl.DataFrame) -> pl
         {"kind": kind, "reason": each.why, "file": each.file, "site": site, "latest": latest}
         for each, kind in lost
         # A heading with nothing under it, in a file that has other tables, is only a form.
-        if not (each.why in BLANK and each.file in sites)
+        if not (each.why in BLANK and each.file in read)
         for latest in [_superseded(each.file, sites)]
         for site in _concerned(each.file, sites, known)
     ]

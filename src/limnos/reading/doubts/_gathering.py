@@ -7,7 +7,7 @@ import polars as pl
 from limnos.reading._codes import Remark
 from limnos.reading.doubts._files import unread_files
 from limnos.reading.doubts._results import lost_rows, lost_values, placed, undated, withdrawn
-from limnos.reading.doubts._schema import Loss, as_doubts
+from limnos.reading.doubts._schema import DOUBTS, Loss, as_doubts
 from limnos.reading.vocabulary import is_housekeeping
 
 if TYPE_CHECKING:
@@ -17,20 +17,26 @@ if TYPE_CHECKING:
 def doubts_of(reading: "Reading") -> pl.DataFrame:
     used, unused = reading.observations, reading.unused
     values = lost_values(unused)
-    left_out = pl.concat([lost_rows(reading.left_out, values), values, undated(used)])
+    left_out = pl.concat([lost_rows(reading.sheets, values), values, undated(used)])
+    caveats = [
+        {"kind": Loss.CAVEAT, "file": file, "indicator": note.indicator, "caveat": number}
+        | ({"row": note.place.row, "column": note.place.column} if note.place else {})
+        for number, (file, note) in enumerate(reading.caveats)
+    ]
     return pl.concat(
         [
-            unread_files(reading.passed_over, used),
-            *odd_columns(reading.columns, used),
+            unread_files(reading.passed_over, {sheet.name for sheet in reading.sheets}, used),
+            *_odd_columns(reading.columns, used),
             placed(left_out, used, unused),
             as_doubts(reading.ambiguous, Loss.MISREAD, most="value"),
+            pl.DataFrame(caveats, DOUBTS),
             as_doubts(reading.conflicts, Loss.CONFLICT, text="rival"),
             withdrawn(reading.conflicts, used, unused),
         ]
     )
 
 
-def odd_columns(columns: pl.DataFrame, results: pl.DataFrame) -> list[pl.DataFrame]:
+def _odd_columns(columns: pl.DataFrame, results: pl.DataFrame) -> list[pl.DataFrame]:
     """One that gave nothing concerns each site of its file, up to the file's last time there."""
     named = columns.filter(~pl.col("understood"), pl.col("indicator") != "")
     # An unread flag or depth hides no result, but an unread unit may scale them all.

@@ -1,8 +1,11 @@
 """Results and rows that were left out, and where in time each may belong."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from limnos.reading._codes import Reason, reason_in
+from limnos.reading.assemble import Sheet
 from limnos.reading.doubts._schema import Loss, as_doubts
 
 # Any other reason is a loss, so that one added to the reader is safe from the start.
@@ -44,10 +47,16 @@ def lost_values(unused: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def lost_rows(left_out: pl.DataFrame, values: pl.DataFrame) -> pl.DataFrame:
+def lost_rows(sheets: Sequence[Sheet], values: pl.DataFrame) -> pl.DataFrame:
     """Each has the site and the time of its lost `values`, if it has any."""
-    rows = left_out.filter(reason_in(*OF_A_ROW)).select("file", "row", "reason")
-    rows = rows.unique(["file", "row"], maintain_order=True).cast({"file": pl.String})
+    idle = (
+        sheet.idle.select("row", pl.col("reason").cast(pl.String), file=pl.lit(sheet.name))
+        for sheet in sheets
+        if sheet.idle.height
+    )
+    rows = pl.concat([*idle, values.select("file", "row", "text", "reason")], how="diagonal")
+    rows = rows.filter(reason_in(*OF_A_ROW))
+    rows = rows.unique(["file", "row"], maintain_order=True)
     places = values.select("file", "row", "site", "time").unique(maintain_order=True)
     return as_doubts(rows.join(places, ["file", "row"], "left", maintain_order="left"), Loss.ROW)
 

@@ -15,7 +15,7 @@ class Loss(StrEnum):
     DOCUMENT = auto()
     """A file for people, such as a PDF, in which a result may be written."""
     COLUMN = auto()
-    """A column that was not understood, and gave no results."""
+    """A column that was not read, and may hold results or their unit."""
     NAME = auto()
     """A column that was kept under its own name, since its name or unit is not known."""
     ROW = auto()
@@ -28,6 +28,8 @@ class Loss(StrEnum):
     """A result in a table that has no dates."""
     MISREAD = auto()
     """A result that was used, and can be read another way."""
+    CAVEAT = auto()
+    """Results that were used as read, though their name, unit, flag or row is suspect."""
     CONFLICT = auto()
     """One of several results that differ."""
     WITHDRAWN = auto()
@@ -55,6 +57,7 @@ DOUBTS = pl.Schema(
         "file": pl.String(),
         "row": pl.UInt32(),
         "column": pl.String(),
+        "caveat": pl.UInt32(),  # which of the reading's `caveats` tells it
     }
 )
 

@@ -30,7 +30,7 @@ def gunzipped(data: bytes, name: str) -> bytes:
                 raise LimnosError("reading_error.unpacks", Place(name), limit=MAX_UNPACKED_BYTES)
         return gzip.decompress(data)
     except DAMAGE as error:
-        raise NoTable("reading_error.locked", Place(name)) from error
+        raise NoTable("reading_error.locked", Place(name), Why.LOCKED) from error
 
 
 def members(data: bytes, name: str) -> Iterator[tuple[str, bytes, str]]:
@@ -52,7 +52,7 @@ def members(data: bytes, name: str) -> Iterator[tuple[str, bytes, str]]:
             fault = _fault(file)
             yield file.filename, b"" if fault else read_part(archive, file), fault
     except DAMAGE as error:
-        raise NoTable("reading_error.locked", Place(name)) from error
+        raise NoTable("reading_error.locked", Place(name), Why.LOCKED) from error
 
 
 def read_part(archive: zipfile.ZipFile, file: zipfile.ZipInfo) -> bytes:

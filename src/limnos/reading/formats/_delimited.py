@@ -17,6 +17,7 @@ from charset_normalizer import from_bytes
 from limnos.errors import LimnosError, Question
 from limnos.messages import Place
 from limnos.output import SIMULATED_MARK
+from limnos.reading._passed import Why
 from limnos.reading.formats._grids import HEAD_ROWS, MAX_COLUMNS, Grid, NoTable, most_cells
 from limnos.reading.formats._markup import html_rows
 from limnos.reading.formats._zrxp import is_zrxp, zrxp_rows
@@ -82,7 +83,7 @@ def _closed(data: bytes, in_character: bool) -> tuple[bytes, bool]:
 def _grid(data: bytes, start: str, name: str) -> Grid:
     """`start` is the text's head, to the end of a line if that is within reach."""
     if not start.strip():
-        raise NoTable("reading_error.empty", Place(name))
+        raise NoTable("reading_error.empty", Place(name), Why.EMPTY)
     try:
         separator = _separator(start)
         rows = islice(_rows(start, separator), HEAD_ROWS)

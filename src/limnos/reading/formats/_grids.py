@@ -20,11 +20,10 @@ HEAD_ROWS = 1_000
 class NoTable(LimnosError):
     """A file or a sheet holds nothing to read. Among others that do, it is passed over."""
 
-    @property
-    def passed_over(self) -> PassedOver:
+    def __init__(self, code: str, place: Place, why: Why = Why.EMPTY, /) -> None:
+        super().__init__(code, place)
+        self.passed_over = PassedOver(place.file, why)
         """The same finding, where it is no error."""
-        place = self.message.place
-        return PassedOver(place.file if place else "", Why(self.message.code.rpartition(".")[2]))
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,10 @@ def gather(
     `inputs` are keyed by their place among all that were given, or by 0 for one alone.
     """
     settings = settle(options, labels)
-    paths = {n: _found_at(Path(p)) for n, p in inputs.items() if isinstance(p, str | os.PathLike)}
+    spared = passed_over if keep_going and len(inputs) > 1 else None
+    paths = {
+        n: _listed(Path(p), spared) for n, p in inputs.items() if isinstance(p, str | os.PathLike)
+    }
     found = [entry for listing in paths.values() for entry in listing]
     names = short_names({entry.path: entry.depth for entry in reversed(found)})
     passed_over += [PassedOver(names[e.path], Why(e.fault)) for e in found if e.fault]
@@ -143,6 +146,18 @@ class _Entry(NamedTuple):
     depth: int
     """How many parts of the path lie under the folder that was given."""
     fault: str = ""
+
+
+def _listed(given: Path, passed_over: list[PassedOver] | None) -> list[_Entry]:
+    """One that is not there or holds no data raises, unless it can be `passed_over`."""
+    try:
+        return _found_at(given)
+    except LimnosError as error:
+        if passed_over is None:
+            raise
+        error.message = error.message.at(Place(given.name))
+        passed_over.append(PassedOver.after(error, given.name))
+        return []
 
 
 def _found_at(given: Path) -> list[_Entry]:

@@ -11,6 +11,7 @@ from limnos.errors import LimnosError
 from limnos.indicators import key
 from limnos.messages import Place
 from limnos.output import SIMULATED_MARK
+from limnos.reading._passed import Why
 from limnos.reading.formats._archives import DAMAGE, read_part
 from limnos.reading.formats._extents import check_workbook
 from limnos.reading.formats._grids import (
@@ -50,7 +51,7 @@ def from_workbook(data: bytes, name: str) -> list[Grid]:
         raise LimnosError("reading_error.damaged_workbook", Place(name)) from error
     filled = {title: cells for title, cells in sheets.items() if not cells.is_empty()}
     if not filled:
-        raise NoTable("reading_error.empty", Place(name))
+        raise NoTable("reading_error.empty", Place(name), Why.EMPTY)
     grids = []
     for title, sheet in filled.items():
         within(name, sheet.width, MAX_COLUMNS, "columns")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from limnos.messages import Place
+from limnos.reading._passed import Why
 from limnos.reading.formats._grids import NoTable
 
 _HEADINGS = ["site", "parameter", "unit", "time zone", "date", "value"]
@@ -28,7 +29,7 @@ def zrxp_rows(text: str, name: str) -> Iterator[list[str]]:
     blocks = _blocks(text.splitlines())
     fields = {field for keywords, _ in blocks for field in _layout(keywords)}
     if "forecast" in fields:
-        raise NoTable("reading_error.no_measurements", Place(name))
+        raise NoTable("reading_error.no_measurements", Place(name), Why.NO_MEASUREMENTS)
     names = Counter(name for name, _ in {(k.get("SNAME"), k.get("SANR")) for k, _ in blocks})
     # A row ends with what its line ends with, so that a line cut short still shows.
     extras = [field for field in _EXTRAS if field in fields]

@@ -5,6 +5,7 @@ import re
 from limnos.indicators import Doubt, fold, key, speaks_of
 from limnos.reading._codes import Remark
 from limnos.reading._options import Rule, Settings
+from limnos.reading._passed import Why
 from limnos.reading.formats import Grid, NoTable
 from limnos.reading.layout._columns import IGNORED, LABEL, MEASURE, UNSETTLED, Column, Layout
 from limnos.reading.layout._depths import settle_depths
@@ -29,7 +30,7 @@ from limnos.reading.vocabulary import (
 
 def lay_out(grid: Grid, header: Header | None, settings: Settings) -> Layout:
     if header is None:
-        raise NoTable("reading_error.no_headings", grid.place())
+        raise NoTable("reading_error.no_headings", grid.place(), Why.NO_HEADINGS)
 
     def cells_under(name: str) -> list[str]:
         at = [n for n, heading in enumerate(header.headings) if key(heading.text) == key(name)]
@@ -45,7 +46,7 @@ def lay_out(grid: Grid, header: Header | None, settings: Settings) -> Layout:
     names = (name for heading in header.headings for name in heading.names)
     exports = exports_with(names, cells_under, fold(" ".join(map(" ".join, preamble[:5]))))
     if not all(export.is_data for export in exports):
-        raise NoTable("reading_error.own_result", grid.place())
+        raise NoTable("reading_error.own_result", grid.place(), Why.OWN_RESULT)
     columns = [_column(n, heading, exports, settings) for n, heading in enumerate(header.headings)]
     body = grid.part(header.end, grid.cells.height)
     preamble += spilt_over(columns, body)

@@ -17,7 +17,7 @@ class _OfSamples(Reading):
 
     @cached_property
     def messages(self) -> tuple[Message, ...]:  # type: ignore[override]
-        return tuple(notes_on_samples(super().messages))
+        return tuple(notes_on_samples(self))
 
 
 def as_samples(reading: Reading) -> Reading:

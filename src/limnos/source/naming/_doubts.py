@@ -1,38 +1,19 @@
 """What was dropped or doubted, and could hide pollution."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 import polars as pl
 
 from limnos.errors import LimnosError
-from limnos.indicators import INDICATORS
-from limnos.messages import SIMULATED, Message
-from limnos.reading import Reason, Samples, reason_in
+from limnos.messages import Message, Place
+from limnos.reading import Loss, Reason, Remark, Samples, loss_in, reason_in
 from limnos.source._trained import SourceModel
 from limnos.source.data import Measurements
 from limnos.source.naming._answers import Answers
 from limnos.source.naming._probes import counted_in, in_order, stuck, unwatched
-from limnos.source.naming._water import NOT_WATER, Water
-
-# Values that were left out on purpose.
-_MEANT = (*NOT_WATER, Reason.MAINTENANCE, Reason.UNWANTED, Reason.OVERRULED, Reason.NO_VALUE)
-# Values that count as above the scale, or as plain blanks.
-_WEIGHED = (Reason.OVER_RANGE, Reason.MISSING)
-
-# Any note of the reader's is a doubt unless it is here, so a new one errs on the safe side.
-_HARMLESS = (
-    SIMULATED.code,
-    "reading.respelt", "reading.known_sites", "reading.subheadings", "reading.overruled",
-    "reading.date_above", "reading.months", "reading.new_year", "reading.other_order",
-    # These are weighed with the times, and with the values set aside.
-    "reading.stray_date", "reading.left_out.unreadable", "reading.left_out.impossible",
-    "reading.left_out.over_range", "reading.left_out.no_unit",
-)  # fmt: skip
-# These matter only if one of the model's indicators is lacking.
-_OF_OTHER_COLUMNS = ("reading.own_name.", "reading.misspelt", "reading.garbled")
-_NO_SAMPLES_IN = (
-    "reading.passed.hidden", "reading.passed.no_data", "reading.passed.loop", "reading.passed.copy",
-    "reading.passed.own_result", "reading.passed.lookup", "reading.passed.no_measurements",
-)  # fmt: skip
+from limnos.source.naming._water import Water
 
 
 def unit_doubts(model: SourceModel, samples: Samples) -> list[Message]:
@@ -77,33 +58,36 @@ def doubts_in(
     return [*doubts, model.validation.warning] if model.validation.warning else doubts
 
 
-def _of_reading(model: SourceModel, samples: Samples, *, lacking: bool) -> list[Message]:
+def _of_reading(model: SourceModel, samples: Samples, *, lacking: bool) -> Iterator[Message]:
     """`lacking` says that an indicator is, and so may be in a column that was not understood."""
-
-    def matters(note: Message) -> bool:
-        if note.code == "reading.unlikely_unit":
-            return note.values["indicator"] in model.indicators
-        if note.code == "reading.passed_over":
-            return any(file.code not in _NO_SAMPLES_IN for file in note.values["files"])
-        return lacking if note.code.startswith(_OF_OTHER_COLUMNS) else note.code not in _HARMLESS
-
-    doubts = list(filter(matters, samples.messages))
-    unknown = [name for name in samples.indicators if name not in {*INDICATORS, *model.indicators}]
-    if lacking and unknown:
-        doubts.append(Message("source.doubt.unknown_columns", columns=unknown))
-    lost = samples.set_aside.filter(
-        pl.col("indicator").is_in(model.indicators), ~reason_in(*_MEANT, *_WEIGHED)
-    )
-    if len(lost):
-        last = lost.row(-1, named=True)
-        doubts.append(
-            Message(
-                "source.doubt.set_aside",
-                samples.place(last["row"]),
-                count=len(lost),
-                indicator=last["indicator"],
-                text=last["text"][:40],
-                reason=last["reason"],
-            )
+    doubts = samples.doubts
+    own = doubts.filter(pl.col("indicator").is_in(model.indicators).fill_null(True))
+    unread = own.filter(loss_in(Loss.CLOSED, Loss.FILE))["file"]
+    if files := [each.message for each in samples.passed_over if each.file in unread]:
+        yield Message("reading.passed_over", files=files)
+    yield from dict.fromkeys(samples.flaws.caveats[n][1] for n in own["caveat"].drop_nulls())
+    # One that may hold a unit has a caveat.
+    if columns := own.filter(kind=Loss.COLUMN, reason=Remark.MAYBE_MEASURED)["column"].to_list():
+        yield Message("reading.maybe_measured", columns=dict.fromkeys(columns))
+    unknown = doubts.filter(~pl.col("indicator").is_in(model.indicators), kind=Loss.NAME)
+    if lacking and unknown.height:
+        yield Message("source.doubt.unknown_columns", columns=dict.fromkeys(unknown["indicator"]))
+    for (reason,), rows in own.filter(kind=Loss.ROW).group_by("reason", maintain_order=True):
+        first = rows.row(0, named=True)
+        place, text = _place(first, samples), (first["text"] or "")[:40]
+        yield Message(f"reading.left_out.{reason}", place, count=rows.height, text=text)
+    # A result over the range counts as above the scale.
+    if (lost := own.filter(~reason_in(Reason.OVER_RANGE), kind=Loss.VALUE)).height:
+        last = lost.sort("file", "row").row(-1, named=True)
+        yield Message(
+            "source.doubt.set_aside",
+            _place(last, samples),
+            count=lost.height,
+            indicator=last["indicator"],
+            text=(last["text"] or "")[:40],
+            reason=last["reason"],
         )
-    return doubts
+
+
+def _place(doubt: dict[str, Any], samples: Samples) -> Place:
+    return Place(doubt["file"], doubt["row"], transposed=doubt["file"] in samples.flaws.transposed)

@@ -11,7 +11,7 @@ from limnos.errors import LimnosError, Question
 from limnos.messages import SIMULATED, Message
 from limnos.output import PathLike
 from limnos.parallel import spread
-from limnos.reading import Inputs, ReadOptions, read_samples
+from limnos.reading import Inputs, ReadOptions, Reason, notes_on_samples, read_samples
 from limnos.source._trained import KIND, SourceModel
 from limnos.source.data import Measurements, normal_class, with_one_name_a_site, with_over_range
 from limnos.source.naming._answers import Answers, name_samples
@@ -75,7 +75,7 @@ def identify(
     simulated = samples.simulated or model.simulated
     lacking = counted_in("source.naming.lacking", model.indicators, answers.blank[water.rows])
     # The reader leaves out a result that is over the range, but here it counts.
-    read = [note for note in samples.messages if note.code != "reading.left_out.over_range"]
+    read = notes_on_samples(samples.flaws, Reason.OVER_RANGE)
     notes = [*finding.reasons, *read, *lacking, *_notes(table, water.answered, normal)]
     keys = [name for name in ("site", "source") if name in table]
     counts = water.answered.group_by(keys).agg(samples=pl.len(), unfamiliar=pl.sum("unfamiliar"))

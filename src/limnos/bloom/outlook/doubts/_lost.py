@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from limnos.bloom.outlook.doubts._evidence import KNOWN_VALUE, LIKELY, REASON, Evidence, candidates
-from limnos.reading import Loss, Reason, loss_in
+from limnos.reading import Loss, Reason, Remark, loss_in
 
 
 def results(evidence: Evidence) -> Iterator[pl.DataFrame]:
@@ -26,13 +26,18 @@ def results(evidence: Evidence) -> Iterator[pl.DataFrame]:
     doubts = evidence.doubts.filter(indicator=target)
     yield candidates(doubts.filter(kind=Loss.MISREAD), "misread." + REASON)
     yield candidates(doubts.filter(kind=Loss.WITHDRAWN), "withdrawn", value=None)
+    units = evidence.doubts.filter(kind=Loss.COLUMN, reason=Remark.UNSURE)
+    counts = evidence.current.join(units.select("file", "site", unread="column"), ["file", "site"])
+    yield candidates(counts, "unread_unit", row=None, column=pl.col("unread"), value=None)
 
 
 def files(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """One that will not open may hold anything. Another may hold a result that is due."""
     is_closed = loss_in(Loss.CLOSED)
+    counting = pl.col("file").is_in([sheet.name for sheet in evidence.sheets])
+    is_cut = loss_in(Loss.ROW) & counting & (REASON == Reason.CUT)
     yield candidates(
-        evidence.doubts.filter(is_closed | loss_in(Loss.FILE, Loss.DOCUMENT)),
+        evidence.doubts.filter(is_closed | loss_in(Loss.FILE, Loss.DOCUMENT) | is_cut),
         pl.when(is_closed).then(pl.lit("closed")).otherwise(pl.lit("unread")),
         date=LIKELY,
         value=pl.when(~is_closed).then(float("-inf")),
