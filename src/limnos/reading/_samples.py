@@ -75,7 +75,8 @@ class Samples:
             orient="row",
         )
         doubts = self.flaws.doubts.filter(~loss_in(Loss.UNDATED))
-        return doubts.update(names.unique(["file", "column"]), on=["file", "column"])
+        keys = ["file", "column"]
+        return doubts.update(names.unique(keys), on=keys) if names.height else doubts
 
     @property
     def name(self) -> str:

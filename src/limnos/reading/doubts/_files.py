@@ -10,7 +10,7 @@ import polars as pl
 
 from limnos.indicators import fold, packaged
 from limnos.reading._passed import PassedOver, Why
-from limnos.reading.doubts._schema import DOUBTS, Loss
+from limnos.reading.doubts._schema import DOUBTS, NO_DOUBTS, Loss
 from limnos.reading.layout import lasting
 
 SUFFIXES = packaged(__package__, "files.toml")
@@ -30,7 +30,7 @@ def unread_files(
     """A row for each file and site. `results` are those of the files that were `read`."""
     lost = [(each, kind) for each in passed_over if (kind := _loss(each))]
     if not lost:
-        return DOUBTS.to_frame()
+        return NO_DOUBTS
     pairs = results.select("file", "site").unique().cast(pl.String)
     sites: Sites = dict(pairs.group_by("file").agg(pl.col("site").drop_nulls()).iter_rows())
     known = {_words(site): site for site in pairs["site"].drop_nulls().unique()}

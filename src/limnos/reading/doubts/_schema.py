@@ -60,6 +60,7 @@ DOUBTS = pl.Schema(
         "caveat": pl.UInt32(),  # which of the reading's `caveats` tells it
     }
 )
+NO_DOUBTS = DOUBTS.to_frame()
 
 
 def loss_in(*kinds: Loss) -> pl.Expr:
@@ -75,7 +76,7 @@ def loss_in(*kinds: Loss) -> pl.Expr:
 def as_doubts(rows: pl.DataFrame, kind: Loss | pl.Expr, **more: pl.Expr | str) -> pl.DataFrame:
     """Rows of another table as `DOUBTS`, with null for what they do not say."""
     if rows.is_empty():
-        return DOUBTS.to_frame()
+        return NO_DOUBTS
     rows = rows.with_columns(kind=pl.lit(str(kind)) if isinstance(kind, Loss) else kind, **more)
     known = {"latest": pl.col("time")} if "time" in rows else {}
     return rows.select(

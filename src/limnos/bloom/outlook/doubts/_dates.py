@@ -1,6 +1,7 @@
 """The other days that a result may be from, where its date looks like a slip."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date, timedelta
 
 import polars as pl
@@ -13,6 +14,11 @@ AT_SITE = ["indicator", "site"]
 MOST_DISORDER = 0.1  # the share of a sorted table's steps that may go the wrong way
 FEW_DAYS = 2  # a file with no more for a site has no order to go by
 DUE = pl.col("due")
+SLIPS: dict[str, Callable[[int, int, int], list[tuple[int, int, int]]]] = {
+    "swapped": lambda y, m, d: [(y, d, m)],
+    "year": lambda y, m, d: [(y - 1, m, d), (y - 10, m, d)],  # out of habit, or the decade's digit
+    "month": lambda y, m, d: [(y, other, d) for other in range(1, 13)],
+}
 
 
 def redated(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
@@ -54,7 +60,7 @@ def _out_of_order(results: pl.DataFrame, evidence: Evidence) -> Iterator[pl.Data
     in_order = (backward <= forward) & (backward <= pl.max_horizontal(1, MOST_DISORDER * forward))
     follows_newest = (DATE < DATE.max()) & (DATE.cum_max() == DATE.max())
     next_day = pl.col("newest") + timedelta(days=evidence.model.horizons[0])
-    slipped = pl.coalesce(_swapped(evidence), _other_year(evidence), _other_month(evidence))
+    slipped = _meant(evidence, *SLIPS)
     meant = pl.when(DUE).then(next_day.clip(upper_bound=evidence.today)).otherwise(slipped)
     for cells in (results, results.reverse()):
         found = cells.filter((in_order & follows_newest).over(SERIES))
@@ -75,33 +81,20 @@ def _misdated(results: pl.DataFrame, evidence: Evidence) -> Iterator[pl.DataFram
     lone = (pl.col("nearest") > 5 * evidence.step).fill_null(True)
     crowded = pl.col("nearest") <= timedelta(days=evidence.model.horizons[0] // 2)
     meant = pl.coalesce(
-        pl.when(short).then(_swapped(evidence)),
-        pl.when(DUE, lone | (short & crowded)).then(_other_year(evidence)),
-        pl.when(DUE, short, lone | crowded).then(_other_month(evidence)),
+        pl.when(short).then(_meant(evidence, "swapped")),
+        pl.when(DUE, lone | (short & crowded)).then(_meant(evidence, "year")),
+        pl.when(DUE, short, lone | crowded).then(_meant(evidence, "month")),
     )
     found = cells.filter(short | lone).with_columns(kind=pl.lit("misdated"), meant=meant)
     yield found.drop_nulls("meant")
 
 
-def _swapped(evidence: Evidence) -> pl.Expr:
-    return _if_current(evidence, DATE.dt.year(), DATE.dt.day(), DATE.dt.month())
-
-
-def _other_year(evidence: Evidence) -> pl.Expr:
-    """Last year's, out of habit, or the decade's digit mistyped."""
-    years = (DATE.dt.year() + slip for slip in (1, 10))
-    return pl.coalesce(
-        _if_current(evidence, year, DATE.dt.month(), DATE.dt.day()) for year in years
-    )
-
-
-def _other_month(evidence: Evidence) -> pl.Expr:
-    months = evidence.today.month, evidence.stale_before.month
-    return pl.coalesce(
-        _if_current(evidence, DATE.dt.year(), month, DATE.dt.day()) for month in months
-    )
-
-
-def _if_current(evidence: Evidence, *parts: pl.Expr | int) -> pl.Expr:
-    day = pl.format("{}-{}-{}", *parts).str.to_date("%Y-%m-%d", strict=False)
-    return pl.when(day.is_between(evidence.stale_before, evidence.today)).then(day)
+def _meant(evidence: Evidence, *slips: str) -> pl.Expr:
+    """The day of this week that each date would be, but for the first of these slips that fits."""
+    written: dict[date, date] = {}
+    for slip in slips:
+        for day in pl.date_range(evidence.stale_before, evidence.today, eager=True).reverse():
+            for parts in SLIPS[slip](day.year, day.month, day.day):
+                with suppress(ValueError):
+                    written.setdefault(date(*parts), day)
+    return DATE.replace_strict(written, default=None, return_dtype=pl.Date)
