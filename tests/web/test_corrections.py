@@ -150,3 +150,11 @@ def test_an_undated_log_that_grew_and_was_saved_by_excel_is_asked_about(source, 
     # A file that was replaced is asked about again when it is brought back.
     source.post(f"/files/{source.project.files[2].id}/use")
     assert ("would count twice" in source.text("result")) == (answer == "yes")
+
+
+def test_a_count_that_was_learnt_is_withdrawn_with_its_file(bloom):
+    before = latest(bloom)
+    assert latest(bloom.add({"week.csv": week(90_000)}).post("/train")) == 90_000
+    bloom.post(f"/files/{bloom.project.files[-1].id}/set-aside")
+    result = bloom.client.app.state.context.work.forecast(bloom.project)
+    assert result.sites.filter(site=SITE)["value"].item() == before

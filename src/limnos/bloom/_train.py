@@ -101,7 +101,7 @@ def train(
         samples=len(samples),
         highest_value=float(samples["value"].to_numpy().max()),
         extrapolated_levels=levels[samples["level"].to_numpy().max() + 1 :],
-        recent_samples=history.samples.sort("date", "site").tail(MOST_RECALLED),
+        recent_samples=data.to_recall(history, reading, MOST_RECALLED),
         forecaster=forecaster,
         skill=Skill.of(checked, dataset.scheme, FALSE_ALARMS) if checked else None,
         past_forecasts=PastForecasts.of(checked, dataset.scheme),

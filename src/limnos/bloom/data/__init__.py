@@ -12,6 +12,7 @@ from limnos.bloom.data._preparation import (
     prepare,
     resolve,
 )
+from limnos.bloom.data._recall import still_standing, to_recall
 from limnos.bloom.data._scale import Scale
 from limnos.bloom.data._scheme_files import built_in_schemes, in_place_of
 from limnos.bloom.data._schemes import Scheme, likely_level, plain_decimal
@@ -46,6 +47,8 @@ __all__ = [
     "resolve",
     "stale_before",
     "stations_serving",
+    "still_standing",
+    "to_recall",
     "tolerance",
     "until",
     "why_unlearnable",

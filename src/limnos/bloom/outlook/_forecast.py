@@ -59,6 +59,7 @@ def forecast(
     warn_at: str | None = None,
     scheme: Scheme | PathLike | None = None,
     drivers: Drivers = (),
+    complete: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Forecast:
     """Forecast from each site's latest sample, or from every sample `since` a day.
@@ -75,6 +76,8 @@ def forecast(
     warn_at : the name or threshold of the level to warn of. By default each site's next one up.
     scheme : one with the model's levels, for its actions, colours, rule and other quantities.
     drivers : stations to use in place of the model's, as in `train`.
+    complete : the inputs hold each site's whole record from its first day in them. A sample that
+        the model learnt and they lack was then withdrawn, whatever its file was called.
     options : what the files leave unsaid, as in `limnos.read`.
 
     Returns
@@ -87,7 +90,7 @@ def forecast(
         model = replace(model, scheme=in_place_of(model.scheme, scheme))
     rule = model.past_forecasts.rule(model.scheme, false_alarms, warn_at)
     since, today = day_meant(since, "since"), day_meant(today, "today") or date.today()
-    known = Known.of(model, read(inputs, **options), drivers, today)
+    known = Known.of(model, read(inputs, **options), drivers, today, complete=complete)
     sites = sites_meant(sites, known.dataset.samples)
     rows = issue_rows(known, since, sites)
     days, states = _days(known, rows), known.states[rows]

@@ -1,7 +1,7 @@
 """From a forecast's files and options to the samples that it issues from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
 
@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from limnos.bloom._trained import BloomModel
-from limnos.bloom.data import Dataset, Drivers, History, indicators_in, until
+from limnos.bloom.data import Dataset, Drivers, History, indicators_in, still_standing, until
 from limnos.bloom.outlook._alerts import standing
 from limnos.bloom.outlook._companions import companion_days
 from limnos.bloom.outlook.doubts import Evidence
@@ -37,11 +37,14 @@ class Known:
     evidence: Evidence
 
     @classmethod
-    def of(cls, model: BloomModel, files: Reading, drivers: Drivers, today: date) -> Self:
+    def of(
+        cls, model: BloomModel, files: Reading, drivers: Drivers, today: date, *, complete: bool
+    ) -> Self:
         as_read = files.spelt_as(model.sites)
         given = as_known(as_read, model.units)
         reading, ahead = until(given, today)
-        dataset = Dataset(history_of(model, reading, drivers, today), model.scheme, model.horizons)
+        history = history_of(model, reading, drivers, today, complete=complete)
+        dataset = Dataset(history, model.scheme, model.horizons)
         evidence = Evidence(model, given, dataset.samples, today)
         beside = reading if given is as_read else until(as_read, today)[0]
         others = companion_days(beside, model.scheme)
@@ -53,7 +56,9 @@ class Known:
         return self.model.simulated or self.reading.simulated
 
 
-def history_of(model: BloomModel, reading: Reading, drivers: Drivers, today: date) -> History:
+def history_of(
+    model: BloomModel, reading: Reading, drivers: Drivers, today: date, *, complete: bool
+) -> History:
     written = reading.unused.filter(~reason_in(Reason.PENDING), indicator=model.target)
     if model.target not in (present := indicators_in(reading)) and written.is_empty():
         if model.target in reading.pending["indicator"]:
@@ -71,7 +76,9 @@ def history_of(model: BloomModel, reading: Reading, drivers: Drivers, today: dat
                 trained=units[name] or NO_UNIT,
                 given=unit or NO_UNIT,
             )
-    return history.with_recalled(model.recent_samples.filter(pl.col("date") <= today))
+    remembered = model.recent_samples.filter(pl.col("date") <= today)
+    standing, notes = still_standing(remembered, history, reading, complete=complete)
+    return replace(history.with_recalled(standing), messages=(*notes, *history.messages))
 
 
 def sites_meant(sites: str | Sequence[str], samples: pl.DataFrame) -> list[str]:

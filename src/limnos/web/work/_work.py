@@ -67,6 +67,8 @@ class Work:
         expected = Expected(set(model.sites), {model.target, *inputs}, model.target)
         reading = self._with_posted(project, posted, expected, history=history)
         chosen = chosen_in(project, "drivers", "false_alarms", "warn_at", "today")
+        # A model that learnt from the project's files knows of no sample beyond them.
+        chosen["complete"] = history and bool(project.model and project.model.learnt)
         return limnos.bloom.forecast(model, reading, **chosen | asked)
 
     def identify(
