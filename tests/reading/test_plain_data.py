@@ -131,3 +131,15 @@ def test_source_work_sees_a_cut_and_keeps_no_path(tmp_path):
         stored = b"".join(map(archive.read, archive.namelist()))
     assert (b"labelled.csv" in stored, b"private" in stored) == (True, False)
     assert "private" not in limnos.report.html(named)
+
+
+def test_a_cut_by_a_test_leaves_the_account_of_rows(reading):
+    part = reading.where(pl.col("site") == "B")
+    assert listing(part) == [
+        "B 2024-05-01 class 2",
+        "B 2024-05-01 ph 8",
+        "B 2024-05-01 total_phosphorus <2",
+    ]
+    assert (part.unusable.height, reading.unusable.height) == (0, 1)
+    assert part.tables.equals(reading.tables)
+    assert listing(limnos.read([part, MORE])) == ["A 2024-05-09 ph 6", *listing(part)]

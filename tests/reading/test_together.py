@@ -1,12 +1,15 @@
 """Tables are added up and accounted for together, and yet each is judged alone."""
 
+import io
 import random
+from dataclasses import replace
 
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 import limnos
+from limnos.reading import Upload
 from tests.reading.helpers import column, read_text, write
 
 TAXA = ["Microcystis sp.", "Dolichospermum sp.", "Planktothrix sp.", "Cyanobacteria", "Navicula"]
@@ -61,3 +64,40 @@ def test_a_long_column_of_dates_with_the_year_first(tmp_path, mark):
     text = "".join(f"{day},7\n" for day in days.dt.to_string(f"%Y{mark}%m{mark}%d"))
     read = column(read_text(tmp_path, "date,ph\n" + text), "time")
     assert [time.date() for time in read] == days.to_list()
+
+
+VIEWS = "observations unused ambiguous stray parts tables columns left_out pending unusable"
+VIEWS += " conflicts doubts"
+RULING = {"site": "Dam", "time": "2024-07-10", "indicator": "ph", "values": [7, 8], "keep": [8]}
+
+
+def field_table(draw):
+    """Rows that other tables repeat, contradict, spell otherwise or take by another probe."""
+    names = ["ph", draw.choice(["DO", "DO_2"]), draw.choice(["Zinc (mg/L)", "Zinc (ug/L)"])]
+    lines = [",".join(["site,date", *names, "Remarks"])]
+    for _ in range(draw.randint(2, 6)):
+        time = f"2024-07-{draw.randint(10, 12)}{draw.choice(['', ' 09:00'])}"
+        cells = draw.choices(["7", "7", "8", "8", "", "<1", "pending", "oops"], k=3)
+        site, remark = draw.choice(["Dam", "DAM", "dam.", "Weir"]), draw.choice(["", "foam"])
+        lines.append(",".join([site, time, *cells, remark]))
+    return "\n".join([*lines, "Weir,2024-07-20,7,8,9,\n"])
+
+
+def stored(reading):
+    file = io.BytesIO()
+    reading.cells.write_parquet(file)
+    return replace(reading, cells=pl.read_parquet(file.getvalue()))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_readings_give_together_what_their_files_give(seed):
+    draw = random.Random(seed)
+    texts = [field_table(draw) if seed % 2 else laboratory_table(draw, "Dam") for _ in range(3)]
+    a, b, c = (Upload(f"{n}.csv", text.encode()) for n, text in enumerate(texts))
+    at_once = limnos.read([a, b, c], rulings=[RULING])
+    alone = limnos.read([stored(limnos.read(file)) for file in (a, b, c)], rulings=[RULING])
+    in_steps = limnos.read([limnos.read([a, b], rulings=[RULING]), c])
+    for found in (alone, in_steps):
+        assert found.messages == at_once.messages
+        for view in VIEWS.split():
+            assert_frame_equal(getattr(found, view), getattr(at_once, view))

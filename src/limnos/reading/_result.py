@@ -116,6 +116,7 @@ class Reading(_Data, Result):
     def stray(self) -> pl.DataFrame:
         """The `text` that no measurement took: remarks, footers, broken rows and unread files."""
         found = self._rest.filter(PRESENT, KIND == "stray")
+        found = found.sort("table", nulls_last=True, maintain_order=True)
         return found["site", "time", "file", "row", "column", "text"].cast(
             {pl.Categorical: pl.String}
         )

@@ -60,3 +60,16 @@ def test_too_many_of_one_taxon_is_too_many(lake_model):
 def test_any_toxin_above_its_health_level_is_a_check(lake_model, toxin):
     result = week(lake_model, lab(), count("Snowella,6"), f"site,date,{toxin}\nDam,2022-01-31,5\n")
     assert [doubt.code for doubt in result.advice["Dam"].doubts] == ["doubt.toxin"]
+
+
+@pytest.mark.parametrize(
+    "amended", [count("Microcystis,210"), "site,date,Microcystis\nDam,2022-01-31,210\n"]
+)
+def test_an_amended_taxon_is_no_all_clear_and_no_check_once_it_is_ruled_on(lake_model, amended):
+    files = count("Microcystis,2100", "Anabaena,800", "Snowella,150"), amended
+    assert week(lake_model, lab(), *files).sites["value"].item() == 3050
+    where = {"site": "Dam", "time": "2022-01-31", "indicator": "cyanobacteria"}
+    result = week(
+        lake_model, lab(), *files, rulings=[where | {"values": [3050, 1160], "keep": [1160]}]
+    )
+    assert (result.sites["value"].item(), result.advice["Dam"].doubts) == (1160, ())

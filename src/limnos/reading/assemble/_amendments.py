@@ -2,15 +2,25 @@
 
 import polars as pl
 
+from limnos.indicators import FOUR_GENERA
 from limnos.reading._codes import Reason, Share
 from limnos.reading.assemble._conflicts import DAY
 from limnos.reading.assemble._parts import CYANOBACTERIA
-from limnos.reading.assemble._schema import KIND, OWN_REASON, PRESENT, marked, numbered
+from limnos.reading.assemble._schema import (
+    IS_MEASURED,
+    KIND,
+    OWN_REASON,
+    PRESENT,
+    as_cells,
+    marked,
+    numbered,
+)
 from limnos.reading.assemble._shares import ADDED, FOUND, SHARE, STATED
 from limnos.reading.assemble._sums import GENERA, of_all, of_genera
 from limnos.reading.cells import FAULT, IS_RESULT, VALUE
 
 _WATER = ["site", "day", "depth", "layer", "total"]
+_SAMPLE = ["table", "site", "time", "depth", "layer"]
 _LIST = ["table", "listing", "total"]
 _BATCH, _TAXA, _INDICATOR = pl.col("batch"), pl.col("taxa"), pl.col("indicator")
 
@@ -20,6 +30,9 @@ def with_amendments(cells: pl.DataFrame) -> pl.DataFrame:
 
     It then repeats or rivals the sum of the list that it amends, as any other correction does.
     """
+    if cells["completed_from"].count():  # Those that were added before are made again.
+        was_added = pl.col("measure").is_null() & pl.col("completed_from").is_not_null()
+        cells = cells.filter(~(was_added & PRESENT))
     parts = _shared_parts(cells)
     if parts.is_empty() or (amended := _amended(parts)).is_empty():
         return cells
@@ -35,13 +48,57 @@ def with_amendments(cells: pl.DataFrame) -> pl.DataFrame:
     old = numbered(cells, KIND == "sum", PRESENT, OWN_REASON.is_null())
     key = ["table", "listing", "indicator"]
     found = old.select("index", *key).join(new, on=key)
-    return marked(cells, found, "value", "censored", "completed_from")
+    cells = marked(cells, found, "value", "censored", "completed_from")
+    return pl.concat([cells, as_cells([_lacking(cells, parts, new)])])
+
+
+def _lacking(cells: pl.DataFrame, parts: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """The sums that an amendment changes and does not give, as one column of a genus does not."""
+    sums = cells.filter(KIND == "sum").select(
+        "indicator", "unit", was="value", base_table="table", base_listing="listing"
+    )
+    changed = new.join(sums, on=["base_table", "base_listing", "indicator"]).filter(
+        VALUE.ne_missing(pl.col("was"))
+    )
+    places = parts.unique("batch", keep="first").select(
+        "batch", *_SAMPLE[1:], "has_clock", "utc_offset", "file", "row", "column"
+    )
+    given = cells.filter(IS_MEASURED, _INDICATOR.is_in(changed["indicator"].implode()))
+    return (
+        changed.join(places.cast({"layer": pl.Categorical}), on="batch")
+        .join(given, on=[*_SAMPLE, "indicator"], how="anti", nulls_equal=True)
+        .with_columns(
+            kind=pl.lit("sum"),
+            own_indicator=_INDICATOR,
+            rank=0,
+        )
+        .sort("table", "row", _INDICATOR.cast(pl.String))
+    )
 
 
 def _shared_parts(cells: pl.DataFrame) -> pl.DataFrame:
     """The parts of the samples that several tables list, each with its `batch` and its `taxon`."""
     parts = cells.filter(KIND == "part", PRESENT)
-    if parts["table"].n_unique() < 2:
+    if parts.is_empty():
+        return parts
+    # A table of one genus has no parts, since it has nothing to add up.
+    lone = cells.filter(
+        KIND == "result",
+        _INDICATOR.is_in(FOUR_GENERA),
+        ~pl.col("table").is_in(parts["table"].unique().implode()),
+        DAY.is_in(parts["time"].dt.date().unique().implode()),
+        PRESENT,
+        OWN_REASON.is_null(),
+    )
+    # Several in a day are replicates or a probe's readings, and amend nothing.
+    lone = lone.filter(pl.len().over("table", "site", DAY, "depth", "layer", "indicator") == 1)
+    lone = lone.with_columns(
+        **dict.fromkeys(("name", "group", "genus"), _INDICATOR),
+        indicator=pl.lit(CYANOBACTERIA, pl.Categorical),
+        share=pl.lit(str(Share.ADDED), pl.Categorical),
+        listing=pl.col("row").min().over(_SAMPLE),
+    )
+    if (parts := pl.concat([parts, lone]))["table"].n_unique() < 2:
         return parts.clear()
     is_blank = ~IS_RESULT & FAULT.fill_null(Reason.MISSING).eq(Reason.MISSING)
     in_sample = OWN_REASON.is_null() | (SHARE == Share.LOST)
@@ -63,7 +120,7 @@ def _shared_parts(cells: pl.DataFrame) -> pl.DataFrame:
 def _amended(parts: pl.DataFrame) -> pl.DataFrame:
     """Each short list, with the longest list that has all its taxa as its `base`."""
     lists = parts.group_by("batch").agg(
-        pl.first(*_WATER, "table", "listing", "file", "time", "has_clock"),
+        pl.first(*_WATER, "table", "listing", "file", "time", "has_clock", "kind"),
         taxa=pl.col("taxon").filter(~STATED, ~pl.col("blank")).unique(),
         stated=STATED.any(),
         found=FOUND.filter(ADDED).sum(),
@@ -74,13 +131,22 @@ def _amended(parts: pl.DataFrame) -> pl.DataFrame:
         .join(lists, on=_WATER, nulls_equal=True)
         .filter(
             pl.col("table") != pl.col("table_right"),
+            pl.col("kind_right") == "part",
             ~timed | (pl.col("time") == pl.col("time_right")),
             _TAXA.list.len().is_between(1, theirs.list.len().cast(pl.Int64) - 1),
             _TAXA.list.set_difference(theirs).list.len() == 0,
         )
         .sort(theirs.list.len(), "found_right", "batch_right", descending=True)
         .unique("batch", keep="first")
-        .select("batch", "table", "listing", base="batch_right", completed_from="file_right")
+        .select(
+            "batch",
+            "table",
+            "listing",
+            base="batch_right",
+            base_table="table_right",
+            base_listing="listing_right",
+            completed_from="file_right",
+        )
     )
 
 

@@ -23,8 +23,8 @@ def named(
     """Each cell's site and indicator, and each sum's value, starting from what its file says."""
     cells = cells.with_columns(indicator="own_indicator", reason=OWN_REASON)
     sheets = [replace(sheet, measures=sheet.own_measures) for sheet in sheets]
-    sites = [site for sheet in sheets for site in sheet.written_sites]
-    sites += cells["site"].unique(maintain_order=True).to_list() if edited else []
+    sites = cells["site"].unique(maintain_order=True).to_list() if edited else []
+    sites += [site for sheet in sheets for site in sheet.written_sites]
     cells, sheets = with_replacements(*units_apart(*respelt(cells, sheets, respellings(sites))))
     return with_amendments(cells), sheets
 

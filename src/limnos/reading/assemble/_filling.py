@@ -11,13 +11,21 @@ from limnos.errors import LimnosError
 from limnos.indicators import Meaning, key
 from limnos.reading._codes import Reason
 from limnos.reading.assemble._account import SAID
-from limnos.reading.assemble._schema import IS_MEASURED, MANY_CELLS, OWN_REASON, PRESENT, REASON
+from limnos.reading.assemble._schema import (
+    CELLS,
+    IS_MEASURED,
+    MANY_CELLS,
+    OWN_REASON,
+    PRESENT,
+    REASON,
+)
 from limnos.reading.assemble._sheets import Sheet
 from limnos.reading.cells import FAULT, Measure, names_in
 from limnos.reading.vocabulary import VOCABULARY, folded
 
 _ROW = pl.col("row")
 _KEY = ["table", "measure", "column", "indicator", "unit"]
+_READ = [*_KEY, "row", "value", "censored", "fault", "text"]
 _Groups = Mapping[tuple[int | None, str, str, str], pl.DataFrame]
 """A sheet's cells by the rest of the `_KEY`."""
 
@@ -33,20 +41,17 @@ def filled(
     if edited or cells["omitted"].any():
         own = cells.partition_by("table", as_dict=True)
         sheets = [_as_cut(s, own.get((n,), cells.clear())) for n, s in enumerate(sheets)]
-        left = cells.filter(PRESENT, OWN_REASON.is_null())["indicator"].unique()
-        cut = cells.filter(~PRESENT)["indicator"].unique()
+        # What was withheld goes with an indicator that was cut whole.
         cells = cells.filter(
-            ~pl.col("indicator").is_in(cut.filter(~cut.is_in(left.implode())).implode())
+            (PRESENT.all() | (PRESENT & OWN_REASON.is_null()).any()).over("indicator")
         )
     cells = cells.filter(PRESENT, REASON.ne_missing(Reason.OTHER_FORM))
     if cells.select((REASON == Reason.OVERRULED).any()).item():
         cells = cells.with_columns(
             SAID, fault=pl.when(reason=Reason.OVERRULED).then(REASON).otherwise(FAULT)
         )
-    groups = _grouped(cells[[*_KEY, "row", "value", "censored", "fault", "text"]])
-    return [
-        replace(s, measures=_measures(s, groups[n], cells, labels)) for n, s in enumerate(sheets)
-    ]
+    groups = _grouped(cells[_READ])
+    return [replace(s, measures=_measures(s, groups[n], labels)) for n, s in enumerate(sheets)]
 
 
 def _labelled(sheet: Sheet, labels: tuple[str, ...]) -> Sheet:
@@ -105,13 +110,12 @@ def _grouped(cells: pl.DataFrame) -> Mapping[int, _Groups]:
     return groups
 
 
-def _measures(
-    sheet: Sheet, groups: _Groups, cells: pl.DataFrame, labels: tuple[str, ...]
-) -> list[Measure]:
+def _measures(sheet: Sheet, groups: _Groups, labels: tuple[str, ...]) -> list[Measure]:
     """Under the names that their cells now have. A label of numbers was read as a measurement."""
     written = {column for _, column, *_ in groups}
-    none = cells.clear()[[*_KEY, "row", "value", "censored", "fault", "text"]]
-    measures = [replace(m, cells=none) for m in sheet.measures if m.name not in written]
+    measures = [
+        replace(m, cells=CELLS.to_frame()[_READ]) for m in sheet.measures if m.name not in written
+    ]
     for (number, column, indicator, unit), own in groups.items():
         like = Measure(column, Meaning(indicator, unit), own)
         like = like if number is None else sheet.own_measures[number]

@@ -32,15 +32,16 @@ _Labelled = tuple[pl.DataFrame, tuple[object, ...]]
 
 def cells_of(tables: Sequence[Table], unread: Sequence[Grid], *, of_samples: bool) -> pl.DataFrame:
     """The cells of the tables, and the text of the grids that held none."""
-    found: dict[str, list[_Labelled]] = {"result": [], "sum": [], "part": []}
+    results: list[_Labelled] = []
+    parts: list[_Labelled] = []
     flawed: list[_Labelled] = []
     for number, table in enumerate(tables):
         for n, measure in enumerate(table.measures):
             kind = "sum" if measure.summed else "result"
             cells, labels = measure.placed(table.layout), _labels(number, n, kind, table, measure)
             flawed += [(rest, labels) for rest in _flawed(cells, table)]
-            found[kind].append((cells[_READ + ["listing"] * measure.summed], labels))
-        found["part"] += [
+            results.append((cells[_READ + ["listing"] * measure.summed], labels))
+        parts += [
             (part.cells[_READ + _OF_PARTS], _labels(number, None, "part", table, part))
             for part in table.parts
         ]
@@ -48,11 +49,11 @@ def cells_of(tables: Sequence[Table], unread: Sequence[Grid], *, of_samples: boo
     # A sample needs its blanks, so a long column that has no other flaw keeps them.
     keeps_blanks = of_samples and all(table.layout.kind != "long" for table in tables)
     thinned = partial(_results, keeps_blanks=keeps_blanks)
-    frames = [c for kind in ("result", "sum") for c in _stacks(found[kind], made, thinned)]
+    frames = list(_stacks(results, made, thinned))
     long = pl.col("table").is_in([n for n, t in enumerate(tables) if t.layout.kind == "long"])
     # A row of a long table is about its indicator, even with no result.
     rest = [c.filter(_WRITTEN | long) for c in _stacks(flawed, made, _others)]
-    rest += [c.with_columns(indicator="total") for c in _stacks(found["part"], made, lambda c: c)]
+    rest += [c.with_columns(indicator="total") for c in _stacks(parts, made, lambda c: c)]
     frames += [c.with_columns(reason=_REASON) for c in rest]
     frames.append(ambiguous_cells(tables).with_columns(kind=pl.lit("alternative")))
     frames.append(stray_text(tables, unread).with_columns(kind=pl.lit("stray")))

@@ -88,12 +88,10 @@ def _reasons() -> pl.Expr:
     outranked = (rank > rank.min().over(*_WHERE, "indicator", "table")).alias("outranked")
     value = pl.col("value").round_sig_figs(9)
     same = pl.struct(*_WHERE, "indicator", value, "censored", outranked)
-    # The first table's stands, wherever its cells lie.
-    turn = pl.col("table").cast(pl.Int64).fill_null(-1) * 2**32 + pl.col("index")
     return (
         pl.when(outranked.fill_null(False))
         .then(pl.lit(Reason.OTHER_FORM))
-        .when(turn > turn.min().over(same))
+        .when(~same.is_first_distinct())
         .then(pl.lit(Reason.DUPLICATE))
         .cast(pl.Categorical)
         .alias("reason")

@@ -10,7 +10,7 @@ Repeats = dict[tuple[str, object], pl.Series]
 def stacked(
     frames: Sequence[pl.DataFrame], labels: pl.DataFrame, made: Repeats | None = None
 ) -> pl.DataFrame:
-    """Frames with the same columns, one under another, each beside its own row of `labels`.
+    """Frames one under another, each beside its own row of `labels`.
 
     The long columns of one table have many labels in common, which they share through `made`.
     """
@@ -22,7 +22,7 @@ def stacked(
         return frames[0].hstack([made[label.name, label[0]].head(height) for label in labels])
     heights = pl.Series([frame.height for frame in frames])
     each = pl.select(pl.int_range(len(frames)).repeat_by(heights).explode()).to_series()
-    return pl.concat(frames, rechunk=True).hstack(labels[each])
+    return pl.concat(frames, how="diagonal", rechunk=True).hstack(labels[each])
 
 
 def labelled(frame: pl.DataFrame, **labels: object) -> pl.DataFrame:
