@@ -5,14 +5,15 @@ from limnos.reading._codes import Reason, Remark, Share, reason_in
 from limnos.reading._differences import Difference, Rival, differences
 from limnos.reading._draft import draft_columns, draft_rulings
 from limnos.reading._incidents import read_incidents, read_visits
-from limnos.reading._naming import as_named
 from limnos.reading._options import ReadOptions, toml_at
 from limnos.reading._own_names import as_known
+from limnos.reading._passed import PassedOver, Why
 from limnos.reading._read import Inputs, read
 from limnos.reading._result import Reading
-from limnos.reading._samples import Samples, notes_on_samples, read_samples
+from limnos.reading._samples import Samples, notes_on_samples, read_samples, unplaced_too
 from limnos.reading.assemble import Ruling, Sheet
 from limnos.reading.cells import days_named
+from limnos.reading.doubts import Loss, loss_in
 from limnos.reading.formats import Upload
 from limnos.reading.layout import lasting
 from limnos.reading.vocabulary import is_housekeeping
@@ -20,6 +21,8 @@ from limnos.reading.vocabulary import is_housekeeping
 __all__ = [
     "Difference",
     "Inputs",
+    "Loss",
+    "PassedOver",
     "ReadOptions",
     "Reading",
     "Reason",
@@ -30,8 +33,8 @@ __all__ = [
     "Share",
     "Sheet",
     "Upload",
+    "Why",
     "as_known",
-    "as_named",
     "days_named",
     "differences",
     "draft_columns",
@@ -40,6 +43,7 @@ __all__ = [
     "in_words",
     "is_housekeeping",
     "lasting",
+    "loss_in",
     "notes_on_samples",
     "read",
     "read_incidents",
@@ -47,4 +51,5 @@ __all__ = [
     "read_visits",
     "reason_in",
     "toml_at",
+    "unplaced_too",
 ]

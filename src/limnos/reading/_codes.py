@@ -1,8 +1,11 @@
 """Why something in a file was not used. `messages/english/reading.toml` has the words."""
 
 from enum import StrEnum, auto
+from typing import Self
 
 import polars as pl
+
+from limnos.messages import Message
 
 
 class Reason(StrEnum):
@@ -58,17 +61,33 @@ class Share(StrEnum):
 
 
 class Remark(StrEnum):
-    """Why a column is ignored."""
+    """Why a column is ignored, or is put to the user."""
 
     EMPTY = auto()
     AS_TOLD = auto()
     NO_DATES = auto()
     SECOND_TIME = auto()
     SECOND_SITE = auto()
-    NOT_NEEDED = auto()
+    SECOND_DEPTH = auto()
+    ABOUT_RESULT = auto()
+    UNSURE = auto()
+    """It may change what the results mean, as a unit, a flag or a depth does."""
+    UNKNOWN_CODES = auto()
+    """It is read as flags, and some of them are not understood."""
     IDENTIFIER = auto()
     MAYBE_MEASURED = auto()
     WORDS = auto()
+
+
+class Caveat(Message):
+    """A note on results that were used as read, and may be wrong. Each is a doubt too."""
+
+    indicator: str | None = None
+    """That of the results, or None if they may be of any."""
+
+    def of(self, indicator: str) -> Self:
+        self.indicator = indicator
+        return self
 
 
 MISSED_SHARES = (Share.UNKNOWN, Share.NOT_CELLS, Share.LOST, Share.REPEATED)

@@ -1,6 +1,6 @@
 """`read_samples`: one row for each sample, in the order given, for source work."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 from typing import Unpack
@@ -8,36 +8,30 @@ from typing import Unpack
 import polars as pl
 
 from limnos.errors import LimnosError, Question
-from limnos.messages import SIMULATED, Message, Place
+from limnos.messages import Message, Place
 from limnos.reading._codes import Reason, reason_in
 from limnos.reading._options import ReadOptions
 from limnos.reading._own_names import as_known, is_known_otherwise
-from limnos.reading._read import Inputs, reading_of, readings_and_sources
-from limnos.reading._refilling import refilled
+from limnos.reading._passed import PassedOver, Why
+from limnos.reading._read import Inputs, parsed, together, with_verdicts
+from limnos.reading._result import Reading
 from limnos.reading.assemble import (
-    IS_USABLE,
+    REASON,
     Sheet,
-    Table,
+    Written,
     beside,
-    faulty_cells,
+    by_sample,
+    filled,
     load_rulings,
+    marked,
     name_of,
     notes_on,
-    read_tables,
+    notes_on_rulings,
+    numbered,
     samples_in,
-    sheet_of,
-    with_files,
 )
-
-_REASON = pl.col("reason")
-# Samples need neither a date nor a site, and rows of one time are samples each.
-_NOT_OF_SAMPLES = (
-    "reading.undated",
-    "reading.conflicts",
-    "reading.awaited",
-    "reading.left_out.no_date",
-    "reading.left_out.no_site",
-)
+from limnos.reading.cells import FAULT, IS_RESULT
+from limnos.reading.doubts import Loss, loss_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +49,34 @@ class Samples:
     """The `row` of `table` (from 0), `indicator`, `text` and `reason` of each withheld value.
     A mark of a missing value is here only if it may be the top of a scale, as 9999 may."""
     origins: pl.DataFrame
-    """The `file` and `row` of each sample, then any columns of ids or other text that it had."""
+    """The `file` and `row` of each sample."""
+    written: tuple[Written, ...]
+    """Each table's own cells, for `joined_to`."""
+    unwritten: tuple[str, ...]
+    """The indicators with no column of their own in those: a long table's, or a Reading's."""
     site_given: bool
     """False if the sites are only the names of files or frames."""
+    flaws: Reading
+    """The reading of the same tables, with only the cells that gave no value."""
     messages: tuple[Message, ...]
     simulated: bool
+
+    @property
+    def passed_over(self) -> tuple[PassedOver, ...]:
+        """Each file, sheet or folder that gave no samples."""
+        return self.flaws.passed_over
+
+    @property
+    def doubts(self) -> pl.DataFrame:
+        """As a `Reading` has them, under the names of these `indicators`. None needs a date."""
+        names = pl.DataFrame(
+            [(s.name, m.name, name_of(m)) for s in self.flaws.sheets for m in s.measures if m.site],
+            dict.fromkeys(("file", "column", "indicator"), pl.String),
+            orient="row",
+        )
+        doubts = self.flaws.doubts.filter(~loss_in(Loss.UNDATED))
+        keys = ["file", "column"]
+        return doubts.update(names.unique(keys), on=keys) if names.height else doubts
 
     @property
     def name(self) -> str:
@@ -71,15 +88,18 @@ class Samples:
         return Place(*self.origins.select("file", "row").row(sample))
 
     def joined_to(self, answers: pl.DataFrame) -> pl.DataFrame:
-        """`answers`, which has a row for each sample, followed by its origin and its readings."""
+        """`answers`, which has a row for each sample, followed by its origin and its own cells."""
         readings = [
             self.censored[name] + values.cast(pl.String).fill_null("")
             if (self.censored[name] != "").any()
             else values
-            for name, values in self.table.select(self.indicators).to_dict().items()
+            for name, values in self.table.select(self.unwritten).to_dict().items()
         ]
-        for part in (self.origins, pl.DataFrame(readings)):
-            answers = answers.hstack(beside(part, answers.columns))
+        own = by_sample(self.written)
+        if "site" in own and "site" in answers and own["site"].equals(answers["site"]):
+            own = own.drop("site")
+        for part in (self.origins, own, pl.DataFrame(readings)):
+            answers = answers.hstack(beside(part, answers.columns).get_columns())
         return answers
 
 
@@ -87,6 +107,8 @@ def read_samples(
     inputs: Inputs,
     label: str | Sequence[str] | None = None,
     known: Mapping[str, str] | None = None,
+    *,
+    keep_going: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Samples:
     """Read samples as they stand: no row is merged or dropped.
@@ -97,36 +119,39 @@ def read_samples(
     label : the heading of a column to keep as text, such as each sample's class. Of several
         headings, each table gives the first that it has.
     known : a model's names and units. A column that it knows by its own name is given as such.
-    options : as for `read`. A value that `rulings` overrule is set aside.
+    keep_going, options : as for `read`. A value that `rulings` overrule is set aside.
     """
-    passed_over: list[Message] = []
     rulings = load_rulings(options.get("rulings"))
     labels = (label,) if isinstance(label, str) else tuple(label or ())
-    readings, sources = readings_and_sources(inputs, options, labels, passed_over)
-    tables = read_tables(sources, passed_over, alone=not readings)
-    table_of = {sheet_of(table): table for table in tables}
-    if readings or rulings or is_known_otherwise(list(table_of), known or {}):
-        reading = as_known(reading_of(readings, tables, (), rulings), known or {})
-        found, notes = refilled(reading, labels), notes_on_samples(reading.messages)
-        if not readings:
-            found = [replace(s, tags=own.tags) for s, own in zip(found, table_of, strict=True)]
-        sheets = _wanted(found, labels, passed_over)
-        notes += [Message("reading.passed_over", files=passed_over)] * bool(passed_over)
-        return _of_sheets(sheets, notes, simulated=reading.simulated)
-    sheets = _wanted(list(table_of), labels, passed_over)
-    tables = [table_of[sheet] for sheet in sheets]
-    notes = notes_on(tables, _faults(tables), passed_over)
-    simulated = any(table.layout.body.simulated for table in tables)
-    return _of_sheets(sheets, [SIMULATED] * simulated + notes, simulated=simulated)
+    readings, new = parsed(inputs, options, labels, keep_going=keep_going, of_samples=True)
+    reading = together([*readings, replace(new, rulings=rulings)])
+    # Samples are not merged, so only a ruling or a model's own names need the verdicts.
+    if reading.rulings or is_known_otherwise(reading.sheets, known or {}):
+        reading = as_known(with_verdicts(reading), known or {})
+    passed_over = list(reading.passed_over)
+    found = filled(reading.cells, reading.sheets, labels, edited=reading.edited)
+    sheets = _wanted(found, labels, passed_over)
+    flaws = _flaws(reading, [n for n, sheet in enumerate(found) if sheet in sheets])
+    return _of_sheets(sheets, replace(flaws, passed_over=tuple(passed_over)))
 
 
-def notes_on_samples(messages: Iterable[Message]) -> list[Message]:
-    """Those of a reading's `messages` that still hold when its rows are taken as samples."""
-    return [message for message in messages if message.code not in _NOT_OF_SAMPLES]
+def notes_on_samples(reading: Reading, *counted: Reason) -> list[Message]:
+    """Those that still hold when a reading's rows are taken as samples.
+
+    Parameters
+    ----------
+    reading : as `unplaced_too` gave it.
+    counted : the faults that need no note, since such values are used after all.
+    """
+    cells = reading.cells.filter(~reason_in(*counted).fill_null(False))
+    # A sample of other water keeps its row, and what was withheld from it says so.
+    told = [replace(s, idle=s.idle.filter(~reason_in(Reason.OTHER_WATER))) for s in reading.sheets]
+    notes = notes_on(cells, told, reading.passed_over)
+    return [*notes, *notes_on_rulings(cells, reading.transposed)]
 
 
 def _wanted(
-    sheets: list[Sheet], labels: tuple[str, ...], passed_over: list[Message]
+    sheets: list[Sheet], labels: tuple[str, ...], passed_over: list[PassedOver]
 ) -> list[Sheet]:
     """Those that hold samples, with the label if one is asked for."""
     first = Place(sheets[0].name)
@@ -138,10 +163,11 @@ def _wanted(
     raise LimnosError("reading_error.no_samples", first)
 
 
-def _of_sheets(sheets: list[Sheet], notes: list[Message], *, simulated: bool) -> Samples:
-    values, signs, set_aside, origins, start = [], [], [], [], 0
+def _of_sheets(sheets: list[Sheet], flaws: Reading) -> Samples:
+    values, signs, set_aside, origins, written, start = [], [], [], [], [], 0
     for sheet in sheets:
-        samples, marks, withheld, origin = samples_in(sheet)
+        samples, marks, withheld, origin, cells = samples_in(sheet)
+        written.append(cells)
         origins.append(origin)
         values.append(samples)
         signs.append(marks)
@@ -152,48 +178,76 @@ def _of_sheets(sheets: list[Sheet], notes: list[Message], *, simulated: bool) ->
     sited = any(sheet.site_given for sheet in sheets) or (
         len(sheets) > 1 and rows["site"].n_unique() > 1
     )
+    unwritten = {
+        name_of(measure)
+        for sheet in sheets
+        for measure in sheet.measures
+        if sheet.kind == "long" or not (sheet.tags and measure.name in sheet.tags.cells)
+    }
     given = {"site": sited, "time": rows["time"].count() > 0, "label": "label" in rows.columns}
+    none = pl.repeat("", rows.height, eager=True)
     return Samples(
         files=tuple(dict.fromkeys(sheet.name for sheet in sheets)),
         table=rows.select(*(name for name in given if given[name]), *units),
         indicators=tuple(units),
         units=units,
-        censored=pl.DataFrame(list(map(_as_signs, pl.concat(signs, how="diagonal")[list(units)]))),
+        censored=pl.DataFrame(
+            [_as_signs(s, none) for s in pl.concat(signs, how="diagonal")[list(units)]]
+        ),
         set_aside=pl.concat(set_aside).sort("row", maintain_order=True),
-        origins=pl.concat(origins, how="diagonal"),
+        origins=pl.concat(origins),
+        written=tuple(written),
+        unwritten=tuple(name for name in units if name in unwritten),
         site_given=any(sheet.site_given for sheet in sheets),
-        messages=tuple(notes),
-        simulated=simulated,
+        flaws=flaws,
+        messages=tuple(notes_on_samples(flaws)),
+        simulated=flaws.simulated,
     )
 
 
-def _as_signs(signs: pl.Series) -> pl.Series:
+def _as_signs(signs: pl.Series, none: pl.Series) -> pl.Series:
     if (signs != "").any():
         return signs.cast(pl.String).fill_null("")
-    return pl.Series(signs.name, [""]).new_from_index(0, len(signs))
+    return none.alias(signs.name)
 
 
-def _faults(tables: Sequence[Table]) -> pl.DataFrame:
-    broken = reason_in(Reason.RAGGED, Reason.CUT)
-    ragged = (
-        table.rows.filter(broken).select("row", _REASON.cast(pl.String), table=pl.lit(n, pl.UInt32))
-        for n, table in enumerate(tables)
-        if table.rows["reason"].count()
+def _flaws(reading: Reading, wanted: list[int]) -> Reading:
+    """Of the `wanted` tables alone."""
+    flawed = reading.cells.filter(pl.col("table").is_in(wanted), REASON != Reason.NO_VALUE)
+    number = pl.col("table").replace(wanted, range(len(wanted)))
+    sheets = tuple(reading.sheets[n] for n in wanted)
+    return unplaced_too(replace(reading, cells=flawed.with_columns(number), sheets=sheets))
+
+
+def unplaced_too(reading: Reading) -> Reading:
+    """The reading in which a row needs neither a date nor a site, and may be like another.
+
+    Parameters
+    ----------
+    reading : as `read` gave it.
+    """
+    unplaced = reason_in(Reason.NO_DATE, Reason.NO_SITE)
+    found = numbered(reading.cells, unplaced | reason_in(Reason.DUPLICATE))
+    own = pl.coalesce(FAULT, pl.when(~IS_RESULT).then(pl.lit(Reason.NO_VALUE)))
+    found = found.with_columns(reason=own, own_reason=own)
+    return replace(
+        reading,
+        cells=marked(reading.cells, found, "reason", "own_reason"),
+        sheets=tuple(replace(s, idle=s.idle.filter(~unplaced)) for s in reading.sheets),
     )
-    return with_files(pl.concat([faulty_cells(tables, IS_USABLE), *ragged], how="diagonal"), tables)
 
 
-def _without_copies(sheets: list[Sheet], passed_over: list[Message]) -> list[Sheet]:
+def _without_copies(sheets: list[Sheet], passed_over: list[PassedOver]) -> list[Sheet]:
     """Drop what `limnos read` wrote from files that are themselves being read."""
     names = {PureWindowsPath(sheet.name).name for sheet in sheets}
     copies = [
         s for s in sheets if s.origins and s.origins <= names - {PureWindowsPath(s.name).name}
     ]
-    passed_over += [Message("reading.passed.copy", Place(sheet.name)) for sheet in copies]
+    passed_over += [PassedOver(sheet.name, Why.COPY) for sheet in copies]
     return [sheet for sheet in sheets if sheet not in copies]
 
 
-def _labelled(sheets: list[Sheet], label: str, passed_over: list[Message]) -> list[Sheet]:
+def _labelled(sheets: list[Sheet], label: str, passed_over: list[PassedOver]) -> list[Sheet]:
     lacking = [sheet for sheet in sheets if "label" not in sheet.rows.columns]
     if sheets and len(lacking) == len(sheets):
         first = lacking[0]
@@ -205,5 +259,7 @@ def _labelled(sheets: list[Sheet], label: str, passed_over: list[Message]) -> li
             subject=label,
             choices=choices,
         )
-    passed_over += [Message("reading.passed.no_label", Place(s.name), label=label) for s in lacking]
+    for sheet in lacking:
+        cause = Message("reading.passed.no_label", Place(sheet.name), label=label)
+        passed_over.append(PassedOver(sheet.name, Why.NO_LABEL, cause=cause))
     return [sheet for sheet in sheets if sheet not in lacking]

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import polars as pl
 
+from limnos.indicators import Doubt
 from limnos.messages import Message
-from limnos.reading import Reading, is_housekeeping
+from limnos.reading import Reading
 
 
 def second_probes(reading: Reading) -> dict[str, str]:
@@ -20,16 +21,13 @@ def without_housekeeping(reading: Reading) -> tuple[Reading, list[Message]]:
         measure.meaning.indicator: measure.name
         for sheet in reading.sheets
         for measure in sheet.measures
-        if measure.meaning.doubt and is_housekeeping(measure.meaning.heading[0] or measure.name)
+        if measure.meaning.doubt == Doubt.HOUSEKEEPING
     }
     if not own:
         return reading, []
-    kept = ~pl.col("indicator").is_in(list(own)).fill_null(False)
-    rest = replace(
-        reading,
-        observations=reading.observations.filter(kept),
-        unused=reading.unused.filter(kept),
-        conflicts=reading.conflicts.filter(kept),
-        columns=reading.columns.filter(kept),
+    sheets = tuple(
+        replace(sheet, measures=[m for m in sheet.measures if m.meaning.indicator not in own])
+        for sheet in reading.sheets
     )
+    rest = replace(reading.where(~pl.col("indicator").is_in(list(own))), sheets=sheets)
     return rest, [Message("watch_doubt.housekeeping", columns=dict.fromkeys(own.values()))]

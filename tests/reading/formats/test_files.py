@@ -75,7 +75,7 @@ def test_a_workbook_with_typed_cells_and_several_sheets(tmp_path):
         "lake South 2024-05-01 total_phosphorus 1.234",
     ]
     assert set(column(reading, "row")) == {4}
-    assert "[About]" in reading.passed_over[0].place.file
+    assert "[About]" in reading.passed_over[0].file
 
 
 def test_frames_and_parquet(tmp_path):
@@ -111,7 +111,7 @@ def test_a_folder_with_things_that_are_no_data(tmp_path):
         write(tmp_path, text, name)
     reading = limnos.read(tmp_path)
     assert listing(reading) == ["A 2024-05-01 ph 7.5"]
-    assert {message.place.file for message in reading.passed_over} == set(others)
+    assert {each.file for each in reading.passed_over} == set(others)
 
 
 def test_overlapping_exports_merge(tmp_path):
@@ -193,3 +193,13 @@ def test_observations_left_in_their_own_folder_double_nothing(tmp_path, limnos_c
     samples = read_samples(tmp_path)
     assert (samples.table.height, samples.files) == (1, ("lake.csv",))
     assert read_samples(limnos.read(tmp_path)).table.equals(samples.table)
+
+
+@pytest.mark.parametrize(("from_1904", "serial"), [(False, 45413), (True, 43951)])
+def test_an_unformatted_date_counts_from_its_workbook_s_day_zero(tmp_path, from_1904, serial):
+    with xlsxwriter.Workbook(tmp_path / "lake.xlsx", {"date_1904": from_1904}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["date", "time", "ph"])
+        sheet.write_row(1, 0, [serial, None, 7.5])
+        sheet.write(1, 1, 0.4375, book.add_format({"num_format": "hh:mm"}))
+    assert listing(limnos.read(tmp_path / "lake.xlsx")) == ["lake 2024-05-01T10:30:00 ph 7.5"]

@@ -14,9 +14,8 @@ from limnos.bloom._trained import KIND, BloomModel, cautions
 from limnos.bloom.data import Drivers, Scheme, day_meant, first_month, in_place_of
 from limnos.bloom.evaluate import FALSE_ALARMS, WarnRule
 from limnos.bloom.model import Situation
-from limnos.bloom.outlook._advice import Advice, advice_by_site, advised, doubt_notes
+from limnos.bloom.outlook._advice import Advice, advice_by_site, advised
 from limnos.bloom.outlook._companions import (
-    companion_reasons,
     recent_companions,
     unknown_quantities,
 )
@@ -35,7 +34,13 @@ from limnos.bloom.outlook._tables import (
     worst_first,
 )
 from limnos.bloom.outlook._what_if import ASSOCIATION, Changes, levers, suppose
-from limnos.bloom.outlook.doubts import doubt_messages, find_doubts
+from limnos.bloom.outlook.doubts import (
+    brief_notes,
+    doubt_messages,
+    doubt_notes,
+    find_doubts,
+    remarks_by_site,
+)
 from limnos.learn import Rows
 from limnos.messages import SIMULATED, Message
 from limnos.output import PathLike
@@ -54,6 +59,7 @@ def forecast(
     warn_at: str | None = None,
     scheme: Scheme | PathLike | None = None,
     drivers: Drivers = (),
+    complete: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Forecast:
     """Forecast from each site's latest sample, or from every sample `since` a day.
@@ -70,6 +76,8 @@ def forecast(
     warn_at : the name or threshold of the level to warn of. By default each site's next one up.
     scheme : one with the model's levels, for its actions, colours, rule and other quantities.
     drivers : stations to use in place of the model's, as in `train`.
+    complete : the inputs hold each site's whole record from its first day in them. A sample that
+        the model learnt and they lack was then withdrawn, whatever its file was called.
     options : what the files leave unsaid, as in `limnos.read`.
 
     Returns
@@ -82,7 +90,7 @@ def forecast(
         model = replace(model, scheme=in_place_of(model.scheme, scheme))
     rule = model.past_forecasts.rule(model.scheme, false_alarms, warn_at)
     since, today = day_meant(since, "since"), day_meant(today, "today") or date.today()
-    known = Known.of(model, read(inputs, **options), drivers, today)
+    known = Known.of(model, read(inputs, **options), drivers, today, complete=complete)
     sites = sites_meant(sites, known.dataset.samples)
     rows = issue_rows(known, since, sites)
     days, states = _days(known, rows), known.states[rows]
@@ -93,7 +101,8 @@ def forecast(
         changed, supposed = suppose(days.issued, what_if)
         table = table.hstack(supposing(model, changed, states, rule))
     record = past_record(model, known.dataset, days.recorded_rows, days.recorded)
-    table, advice, gaps, companions = _advise(known, days, table, record, sites, rule)
+    doubted = find_doubts(known.evidence).filter(pl.col("site").is_in(sites) if sites else True)
+    table, advice, gaps, companions = _advise(known, days, table, record, doubted, sites, rule)
 
     newest, season_start = table.filter(IS_LATEST), first_month(known.dataset.samples)
     now = worst_first(newest.filter(horizon_days=model.horizons[0]), model)
@@ -112,6 +121,7 @@ def forecast(
         sites=now,
         levels=within_levels(newest, model),
         advice=advice,
+        brief_doubts=brief_notes(doubted, known.reading.transposed),
         why=why,
         reasons=reasons,
         influences=ranking(model.forecaster, days.ranked),
@@ -159,23 +169,23 @@ def _advise(
     days: _Days,
     table: pl.DataFrame,
     record: pl.DataFrame,
+    doubted: pl.DataFrame,
     sites: list[str],
     rule: WarnRule,
 ) -> tuple[pl.DataFrame, dict[str, Advice], pl.DataFrame, pl.DataFrame]:
     """The table with its advice, each site's, and the gaps and companions that it rests on."""
     model, evidence, scheme = known.model, known.evidence, known.model.scheme
-    doubted = find_doubts(evidence).filter(pl.col("site").is_in(sites) if sites else True)
     gaps = find_gaps(evidence, known.dataset, days.latest, known.states, doubted, sites)
     companions = recent_companions(known.others, days.latest.samples, scheme, evidence.step)
-    remarks = companion_reasons(companions)
-    for site, leaning in leanings(record, days.latest.samples, model.unit).items():
-        remarks.setdefault(site, []).append(leaning)
+    leaning = leanings(record, days.latest.samples, model.unit)
 
     is_bound = days.issued.samples["level_at_most"] > days.issued.samples["level"]
     issues = table.filter(horizon_days=model.horizons[0]).with_columns(is_bound=is_bound)
     issues = advised(issues, gaps, companions.filter("odorous")["site"], scheme, rule, known.today)
     doubts = doubt_messages(doubted, evidence.reading.transposed)
-    advice = advice_by_site(issues, gaps, doubts, remarks, scheme, rule)
+    advice = advice_by_site(issues, gaps, doubts, companions, leaning, scheme, rule, known.today)
+    written = remarks_by_site(evidence)
+    advice = {site: replace(each, remarks=written.get(site, ())) for site, each in advice.items()}
     return with_advice(table, issues, advice), advice, gaps, companions
 
 
@@ -185,7 +195,7 @@ def _notes(
     """The weightiest first. `remarks` are on the forecasts themselves."""
     notes = [
         *[SIMULATED] * known.simulated,
-        *doubt_notes(advice),
+        *doubt_notes({site: each.doubts for site, each in advice.items()}),
         *gap_messages(gaps),
         *remarks,
         *cautions(known.model),

@@ -8,7 +8,8 @@ import polars as pl
 
 from limnos.bloom.data import Scheme
 from limnos.bloom.evaluate import Skill, WarnRule
-from limnos.bloom.outlook._advice import Advice, doubt_notes
+from limnos.bloom.outlook._advice import Advice
+from limnos.bloom.outlook.doubts import doubt_notes
 from limnos.messages import PYTHON, Message, Voice, amount, chance, quantity
 from limnos.results import Result, Summary
 
@@ -27,6 +28,7 @@ class Forecast(Result):
     sites: pl.DataFrame  # each site's latest row of `table` at the first horizon, worst first
     levels: pl.DataFrame  # site, horizon_days, level, chance, extrapolated: of the latest issue
     advice: Mapping[str, Advice]  # by site
+    brief_doubts: tuple[Message, ...]  # `doubts`, with each toxin's results in one line
     why: Mapping[str, Message]  # what moved each site's latest forecast
     reasons: pl.DataFrame  # the same, one by one: site, issued, subject, text, effect
     influences: pl.DataFrame  # subject, is_input, share: of what moved the past year's forecasts
@@ -54,7 +56,17 @@ class Forecast(Result):
     @property
     def doubts(self) -> list[Message]:
         """What must be checked, for the top of any door. These are among the `messages` too."""
-        return doubt_notes(self.advice)
+        return doubt_notes({site: each.doubts for site, each in self.advice.items()})
+
+    @property
+    def remarks(self) -> dict[str, tuple[Message, ...]]:
+        """What people wrote of each site's newest sample, for the sites that are not retired."""
+        retired = set(self.sites.filter("retired")["site"])
+        return {
+            site: advice.remarks
+            for site, advice in self.advice.items()
+            if advice.remarks and site not in retired
+        }
 
     @property
     def active(self) -> pl.DataFrame:
@@ -89,12 +101,18 @@ class Forecast(Result):
     def summary(self, say: Voice = PYTHON) -> Summary:
         stale = self.active["stale"].sum()
         code = "bloom_summary.stale_forecast" if stale else "bloom_summary.forecast"
-        facts = {
+        facts: dict[str, object] = {
             "today": self.today,
             "scheme": self.scheme.describe(self.unit),
             "warns": self.warn_rule.describe(),
             "past_skill": self.verdict,
         }
+        if self.remarks:  # A table would cut a long one short.
+            facts["remarks"] = "\n".join(
+                say("advice.remark.at", site=site, remark=remark)
+                for site, remarks in self.remarks.items()
+                for remark in remarks
+            )
         marked = "chances_marked" if self.levels["extrapolated"].any() else "chances"
         tables = {"now": self._now(say), marked: self._chances("", say)}
         if self.what_if:

@@ -11,7 +11,7 @@ from limnos.reading.formats import Grid
 from limnos.reading.layout import IGNORED
 from limnos.reading.vocabulary import PATTERNS, spaced
 
-STRAY = pl.Schema(
+_STRAY = pl.Schema(
     {
         "site": pl.String(),
         "time": pl.Datetime("us"),
@@ -29,21 +29,16 @@ _Entry = tuple[str | None, datetime | None, str, int | None, str | None, str]
 
 
 def stray_text(tables: Sequence[Table], unread: Sequence[Grid]) -> pl.DataFrame:
-    """Titles, footers and broken rows; remarks; and the start of each grid that held no table."""
-    entries: list[_Entry] = [
-        (
-            None,
-            None,
-            grid.name,
-            None,
-            None,
-            _joined(cell for row in grid.head[:MOST_LINES] for cell in row),
-        )
-        for grid in unread
-    ]
+    """Titles, footers and broken rows; remarks; and the ends of each grid that held no table."""
+    entries: list[_Entry] = [(None, None, grid.name, None, None, _ends(grid)) for grid in unread]
     for table in tables:
         entries += [*_lines(table), *_remarks(table)]
-    return pl.DataFrame([entry for entry in entries if entry[-1]], STRAY, orient="row")
+    return pl.DataFrame([entry for entry in entries if entry[-1]], _STRAY, orient="row")
+
+
+def _ends(grid: Grid) -> str:
+    rows = grid.head[:MOST_LINES] + grid.head[MOST_LINES:][-MOST_LINES:]
+    return "\n".join(filter(None, map(_joined, rows)))
 
 
 def _lines(table: Table) -> Iterator[_Entry]:
@@ -74,7 +69,7 @@ def _remarks(table: Table) -> Iterator[_Entry]:
             cells = table.rows.select("site", "time", "row", text=table.layout.cells(column))
             latest = cells.drop_nulls(["time", "text"]).top_k(MOST_REMARKS, by="time").sort("row")
             for site, time, row, text in latest.iter_rows():
-                yield site, time, table.name, row, column.name, _joined([text])
+                yield site, time, table.name, row, column.name, text.strip()
 
 
 def _joined(cells: Iterable[object]) -> str:

@@ -7,14 +7,24 @@ import polars as pl
 
 from limnos.indicators import fold
 from limnos.messages import Message
-from limnos.reading._codes import Reason
+from limnos.reading._codes import Caveat, Reason
 from limnos.reading.cells._numbers import constant
-from limnos.reading.layout import Column, Layout
-from limnos.reading.vocabulary import PLAIN_NUMBER, VOCABULARY, folded, says, spaced
+from limnos.reading.layout import MEASURE, Column, Layout
+from limnos.reading.vocabulary import (
+    PLAIN_NUMBER,
+    VOCABULARY,
+    folded,
+    is_marker,
+    pattern_of,
+    says,
+    spaced,
+)
 
 _TEXT = folded(pl.col("text"))
 _RULES = VOCABULARY["leave_out"]
 _IS_MARK = _TEXT.str.contains("^(?:" + "|".join(f"(?:{r['pattern']})" for r in _RULES) + ")$")
+_IS_LABEL = pl.col("text").str.contains(r"\D:\s*$")
+_HAS_STATISTIC = rf"\b(?:{pattern_of('statistic')})\b|^(n|range)$"
 _NONE = pl.Series([False])
 
 
@@ -28,6 +38,7 @@ def reasons(layout: Layout, rows: pl.DataFrame, notes: list[Message], *, cut: bo
         tests += [
             (Reason.FOOTER, _footers(layout, column, rows["time"])) for column in layout.columns[:2]
         ]
+        tests.append((Reason.FOOTER, _summaries(layout, rows["time"])))
     if "subheading" in rows.columns:
         tests.append((Reason.SUBHEADING, rows["subheading"]))
     if body.separator and not body.turned:
@@ -80,7 +91,7 @@ def _uneven(
     pushed = long & last.is_not_null() & (sample & last.is_null()).any()
     found = body.cells.select(cut=cut, pushed=pushed, kept=(short | long) & ~cut & ~pushed)
     if (kept := rows["row"].filter(found["kept"])).len():
-        notes.append(Message("reading.uneven_row", body.place(kept[0])))
+        notes.append(Caveat("reading.uneven_row", body.place(kept[0])))
     return [(Reason.RAGGED, ragged | found["pushed"]), (Reason.CUT, found["cut"])]
 
 
@@ -92,6 +103,34 @@ def _where(cells: pl.Series, test: pl.Expr) -> pl.Series:
 
 def _passing(cells: pl.Series, test: pl.Expr) -> list[str]:
     return cells.to_frame("text").filter(test)["text"].to_list()
+
+
+def _summaries(layout: Layout, time: pl.Series) -> pl.Series:
+    """Rows of statistics wherever their label stands, even if they have a date or are given one."""
+    found = _NONE.new_from_index(0, len(time))
+    for column in layout.having("site")[:1] + layout.having("clock"):
+        cells = layout.distinct(column).drop_nulls()
+        named = [c for c in cells.to_list() if c >= "A" and is_marker(c, ("statistic",))]
+        if 0 < len(named) < len(cells):
+            found |= layout.cells(column).is_in(named).fill_null(False)
+    date = layout.first("date")
+    if not date or not (time.has_nulls() or layout.cells(date).has_nulls()):
+        return found
+    undated = time.is_null() | layout.cells(date).is_null()
+    keys = layout.having("site", "clock")
+    tests = [
+        (date, _TEXT.str.contains(_HAS_STATISTIC)),
+        *((c, says(_TEXT, "summary")) for c in keys),
+    ]
+    tests += [(column, _IS_LABEL) for column in keys + layout.having(MEASURE, "value")]
+    for column, test in tests:
+        cells = layout.cells(column)
+        # What also stands in a dated row is a name.
+        if (labels := _passing(cells.filter(undated).unique(), test)) and not (
+            cells.filter(~undated).is_in(labels).any()
+        ):
+            found |= cells.is_in(labels).fill_null(False)
+    return found
 
 
 def _footers(layout: Layout, column: Column, time: pl.Series) -> pl.Series:

@@ -4,12 +4,12 @@ import polars as pl
 
 from limnos.errors import LimnosError
 from limnos.messages import Message
+from limnos.reading._codes import Caveat
 from limnos.reading._options import Settings
 from limnos.reading.cells._times import Dates, on_local_clock, stray_time, with_clocks
 from limnos.reading.cells._typed import dates_filled_down, looked_up
-from limnos.reading.layout import Column, Layout, stated
+from limnos.reading.layout import Column, Layout, stated_date
 from limnos.reading.vocabulary import (
-    is_date,
     offset_of,
     stated_offset,
 )
@@ -40,7 +40,9 @@ def _date_cells(layout: Layout, notes: list[Message]) -> tuple[str, pl.Series] |
             pl.when(month.str.contains(r"\d")).then(numbered).when(day.is_not_null()).then(named)
         )
         return columns["day"].name, cells.select(spelt).to_series()
-    if is_date(said := stated(layout.preamble, "time")):
+    # Only a list of one day's results can go by a date in its title.
+    is_list = not columns and not layout.first("clock") and bool(layout.having("value", "site"))
+    if said := stated_date(layout.preamble, in_titles=is_list):
         notes.append(Message("reading.date_above", layout.body.place(), text=said))
         return "date", pl.repeat(said, layout.body.cells.height, eager=True)
     return None
@@ -53,7 +55,8 @@ def times_of(layout: Layout, settings: Settings, notes: list[Message]) -> pl.Dat
         return blank.clear(layout.body.cells.height).with_columns(has_clock=False)
     heading, cells = found
     usual = max((export.date_order for export in layout.exports), default="")
-    times = Dates(layout.body.name, heading, settings, notes, usual).read(cells)
+    dates = Dates(layout.body.name, heading, settings, notes, usual, layout.body.from_1904)
+    times = dates.read(cells)
     if times["zone"].count() and (hours := stated_offset(heading, layout.preamble)):
         times = on_local_clock(times, hours)
     failed = cells.clear()
@@ -78,7 +81,7 @@ def _unread_clocks(layout: Layout, column: Column, times: pl.DataFrame) -> list[
         return []
     rows = (lost & layout.cells(column).str.contains(r"\d")).arg_true()
     return [
-        Message(
+        Caveat(
             "reading.bad_clock",
             layout.body.place(layout.body.first_row + row, column.name),
             count=len(rows),
@@ -90,9 +93,11 @@ def _unread_clocks(layout: Layout, column: Column, times: pl.DataFrame) -> list[
 
 def _offsets(layout: Layout, zones: pl.Series, heading: str) -> pl.Expr:
     known = {name: hours for export in layout.exports for name, hours in export.zones.items()}
+    # Beside times that are headed as UTC, a column of zones is about the local clock.
+    columns = [] if stated_offset(heading, []) == 0 else layout.having("zone")[:1]
     offsets = [
         looked_up(cells, {zone: offset_of(zone, known) for zone in cells.drop_nulls().unique()})
-        for cells in [zones, *map(layout.cells, layout.having("zone")[:1])]
+        for cells in [zones, *map(layout.cells, columns)]
         if cells.count()
     ]
     return pl.coalesce(*offsets, pl.lit(stated_offset(heading, layout.preamble), pl.Float64))

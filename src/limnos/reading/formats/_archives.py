@@ -9,6 +9,7 @@ from pathlib import PurePath
 
 from limnos.errors import LimnosError
 from limnos.messages import Place
+from limnos.reading._passed import Why
 from limnos.reading.formats._folders import why_no_data
 from limnos.reading.formats._grids import NoTable, within
 
@@ -29,7 +30,7 @@ def gunzipped(data: bytes, name: str) -> bytes:
                 raise LimnosError("reading_error.unpacks", Place(name), limit=MAX_UNPACKED_BYTES)
         return gzip.decompress(data)
     except DAMAGE as error:
-        raise NoTable("reading_error.locked", Place(name)) from error
+        raise NoTable("reading_error.locked", Place(name), Why.LOCKED) from error
 
 
 def members(data: bytes, name: str) -> Iterator[tuple[str, bytes, str]]:
@@ -51,7 +52,7 @@ def members(data: bytes, name: str) -> Iterator[tuple[str, bytes, str]]:
             fault = _fault(file)
             yield file.filename, b"" if fault else read_part(archive, file), fault
     except DAMAGE as error:
-        raise NoTable("reading_error.locked", Place(name)) from error
+        raise NoTable("reading_error.locked", Place(name), Why.LOCKED) from error
 
 
 def read_part(archive: zipfile.ZipFile, file: zipfile.ZipInfo) -> bytes:
@@ -66,4 +67,4 @@ def _fault(file: zipfile.ZipInfo) -> str:
     """Archives within an archive stay shut, or each could unpack to the limit again."""
     path = PurePath(file.filename)
     shut = path.suffix.lower() in (".zip", ".gz")
-    return why_no_data(path) or ("reading.passed.locked" if shut else "")
+    return why_no_data(path) or (Why.LOCKED if shut else "")

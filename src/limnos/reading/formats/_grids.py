@@ -7,7 +7,8 @@ from typing import Literal
 import polars as pl
 
 from limnos.errors import LimnosError
-from limnos.messages import Message, Place
+from limnos.messages import Place
+from limnos.reading._passed import PassedOver, Why
 
 _Size = Literal["bytes", "unpacked", "columns", "cells", "files"]
 
@@ -19,11 +20,10 @@ HEAD_ROWS = 1_000
 class NoTable(LimnosError):
     """A file or a sheet holds nothing to read. Among others that do, it is passed over."""
 
-    @property
-    def passed_over(self) -> Message:
+    def __init__(self, code: str, place: Place, why: Why = Why.EMPTY, /) -> None:
+        super().__init__(code, place)
+        self.passed_over = PassedOver(place.file, why)
         """The same finding, where it is no error."""
-        name = self.message.code.rpartition(".")[2]
-        return Message(f"reading.passed.{name}", self.message.place)
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,8 @@ class Grid:
     """Whether that line also stops inside a quotation or a character."""
     is_frame: bool = False
     simulated: bool = False
+    from_1904: bool = False
+    """Whether its workbook counts days from 1904, as old Macs did."""
     turned: bool = False
     """Whether the grid's rows are the file's columns."""
 

@@ -18,7 +18,7 @@ from limnos.results import Result
 from limnos.source import Identification
 from limnos.web.api._requests import FileOptions, ForecastOptions, IdentifyOptions, Shape
 from limnos.web.store import Job
-from limnos.web.work import advice_of
+from limnos.web.work import FilesQuestion, advice_of
 
 Rows = list[dict[str, Any]]
 
@@ -58,6 +58,8 @@ class SiteAdvice(Shape):
     """Why, with the place and the text as written of anything that could not be used."""
     doubts: list[Coded]
     """All that could be a newer or higher result than the one used, whatever the advice."""
+    remarks: list[Coded]
+    """What people wrote of the newest sample or since. The value `text` is as they wrote it."""
 
 
 class Forecasted(Answer):
@@ -146,7 +148,7 @@ def refusal(message: Message, error: Exception) -> dict[str, Any]:
     refused = Refusal(error=API(message), code=message.code)
     if isinstance(error, Question):
         # A project's files are out of a request's reach, whatever the question about them.
-        if error.option in _FIELDS and message.code != "web.ask.new_place":
+        if error.option in _FIELDS and not isinstance(error, FilesQuestion):
             refused.option, refused.choices = error.option, list(error.choices)
         else:
             refused.error = API("web.settle_on_page", question=API.finding(message))
@@ -158,8 +160,9 @@ def advice_in_words(forecast: Forecast) -> list[dict[str, Any]]:
         {
             "site": each.site,
             "advice": each.advice,
-            "advice_reason": " ".join(map(API, (*each.doubts, *each.reasons))),
+            "advice_reason": " ".join(map(API, (*each.doubts, *each.reasons, *each.remarks))),
             "doubts": [doubt.to_json() for doubt in each.doubts],
+            "remarks": [remark.to_json() for remark in each.remarks],
         }
         for each in advice_of(forecast)
     ]

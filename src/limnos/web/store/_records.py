@@ -84,6 +84,7 @@ class Advice(Struct):
     advice: str
     reasons: list[Message]
     doubts: list[Message] = []
+    remarks: list[Message] = []
 
 
 class Finding(Struct):
@@ -121,6 +122,7 @@ class Problem(Struct):
     option: str = ""
     subject: str = ""
     choices: list[str] = []
+    files: list[str] = []  # the names of those that the `file` may replace
 
 
 class Project(Struct, kw_only=True):

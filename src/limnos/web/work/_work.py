@@ -45,7 +45,8 @@ class Work:
         try:
             return self._load(self.workspace.path(project, stored))
         except LimnosError as error:
-            raise LimnosError(error.message.code, Place(name), **error.message.values) from error
+            error.message = error.message.at(Place(name))
+            raise
 
     def settled(self, project: Project, pile: Pile) -> Reading:
         """A pile's reading, once nothing about its files is in doubt."""
@@ -66,6 +67,8 @@ class Work:
         expected = Expected(set(model.sites), {model.target, *inputs}, model.target)
         reading = self._with_posted(project, posted, expected, history=history)
         chosen = chosen_in(project, "drivers", "false_alarms", "warn_at", "today")
+        # A model that learnt from the project's files knows of no sample beyond them.
+        chosen["complete"] = history and bool(project.model and project.model.learnt)
         return limnos.bloom.forecast(model, reading, **chosen | asked)
 
     def identify(

@@ -1,14 +1,18 @@
 """Signs of a bloom in what the model does not forecast: toxins, pigment sensors and scums."""
 
+import re
 from collections.abc import Iterator
 from datetime import timedelta
 
 import polars as pl
 
+from limnos.bloom.outlook.doubts._alarm_words import says_yes
 from limnos.bloom.outlook.doubts._dates import redated
 from limnos.bloom.outlook.doubts._evidence import (
     DATE,
     INDICATOR,
+    IS_RESULT,
+    KNOWN_VALUE,
     LIKELY,
     REASON,
     SIGNS,
@@ -16,10 +20,9 @@ from limnos.bloom.outlook.doubts._evidence import (
     Evidence,
     candidates,
 )
-from limnos.bloom.outlook.doubts._lost import HARMLESS, KNOWN_VALUE
-from limnos.indicators import INDICATORS
+from limnos.indicators import INDICATORS, standard
 from limnos.observations import SURFACE_LAYER
-from limnos.reading import Reason, reason_in
+from limnos.reading import Reason
 
 SERIES = ["site", "indicator"]
 STEEP = 3  # times a sensor's level at the last count
@@ -29,22 +32,33 @@ UNTESTED_FOR = timedelta(days=35)  # that a toxin at an alert level stands with 
 
 def toxins(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """Each toxin result that is, or may be, above its health level."""
-    names = evidence.reading.columns["indicator"].unique()
-    unknown = names.filter(
-        ~names.is_in(list(INDICATORS)) & ~names.str.contains(SIGNS["names"]["limit"])
-    )
-    levels = SIGNS["health_levels"]
-    # A name that is like two toxins goes by the lower level.
-    toxin_of = {
-        name: toxin
-        for toxin in sorted(levels, key=levels.get, reverse=True)
-        if toxin != evidence.model.target
-        for name in (toxin, *unknown.filter(unknown.str.contains(SIGNS["akin"].get(toxin, toxin))))
-        if name in names and name != evidence.model.target
-    }
+    levels, scales, toxin_of = SIGNS["health_levels"], {}, {}
+    for name, unit in evidence.reading.columns.select("indicator", "unit").unique().iter_rows():
+        akin = [t for t in levels if re.search(SIGNS["akin"].get(t, t), name)]
+        if name in INDICATORS:
+            akin = [name] if name in levels else []
+        # A name that is like two toxins goes by the lower level.
+        toxin = min(set(akin) - {evidence.model.target}, key=levels.get, default=None)
+        if toxin and name != evidence.model.target and (scale := _scale(name, unit, toxin)):
+            toxin_of[name], scales[name] = toxin, scale
     if toxin_of:
-        cells = evidence.in_order(INDICATOR.is_in(list(toxin_of)))
-        yield _above(cells.with_columns(toxin=INDICATOR.replace(toxin_of)), evidence)
+        cells = evidence.in_order(INDICATOR.is_in(list(toxin_of))).with_columns(
+            toxin=INDICATOR.replace(toxin_of),
+            scale=INDICATOR.replace_strict(scales, return_dtype=pl.Float64),
+        )
+        yield _above(cells, evidence)
+
+
+def _scale(name: str, unit: str, toxin: str) -> float | None:
+    """What turns a column into the toxin's own unit. None if it holds no concentration."""
+    limit, of_test, no_amount = (
+        re.search(SIGNS["names"][kind], name) for kind in ("limit", "of_test", "no_amount")
+    )
+    if limit or of_test:
+        return None
+    if conversion := standard().units.conversion(unit, INDICATORS[toxin].unit):
+        return conversion[0]
+    return None if no_amount or "%" in unit else 1
 
 
 def _above(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
@@ -55,12 +69,11 @@ def _above(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     """
     pending = LIKELY.filter((REASON == Reason.PENDING) & (LIKELY <= evidence.today))
     cells = cells.with_columns(awaited=pending.max().over(SERIES))
-    cells = cells.filter(
-        ~reason_in(*HARMLESS).fill_null(False) | (REASON == Reason.DUPLICATE)
-    ).with_columns(due=True)
+    cells = cells.filter(IS_RESULT | (REASON == Reason.DUPLICATE)).with_columns(due=True)
     slips = redated(cells, evidence).with_columns(likely="meant")
     cells = pl.concat([cells.filter(LIKELY <= evidence.today), slips], how="diagonal")
     level = pl.col("toxin").replace_strict(SIGNS["health_levels"], return_dtype=pl.Float64)
+    level /= pl.col("scale")
     high = (level < VALUE).fill_null(False)
     unknown = KNOWN_VALUE.is_null() | (pl.col("limit") > level)
     on_top = (pl.col("depth") < pl.col("depth").min().over(SERIES) + SURFACE_LAYER).fill_null(True)
@@ -71,7 +84,7 @@ def _above(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     # Only a few are listed, so totals come before their congeners, and the highest first.
     order = [INDICATOR != pl.col("toxin"), VALUE * -1, INDICATOR]
     standing = standing.sort(order, nulls_last=True, maintain_order=True)
-    scheme, values = evidence.model.scheme, standing["value"].fill_null(0)
+    scheme, values = evidence.model.scheme, standing["value"].fill_null(0) * standing["scale"]
     alerting = pl.any_horizontal(
         False,
         *(
@@ -87,7 +100,7 @@ def _above(cells: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     return candidates(
         standing,
         pl.when(high).then(pl.lit("toxin")).otherwise(pl.lit("toxin_unknown")),
-        site=_own_site(standing, evidence),
+        site=own_site(standing, evidence),
         date=(since + evidence.step).clip(upper_bound=evidence.today),
         value=None,
     )
@@ -125,7 +138,7 @@ def pigments(evidence: Evidence) -> Iterator[pl.DataFrame]:
         risen = (STEEP * then <= VALUE) & (VALUE - then >= pigment["least_rise"])
         now = (DATE == DATE.max().over(SERIES)) & (sampled < DATE)
         yield candidates(
-            days.filter(now & risen), "pigment", site=_own_site(days, evidence), value=None
+            days.filter(now & risen), "pigment", site=own_site(days, evidence), value=None
         )
 
 
@@ -134,13 +147,13 @@ def scums(evidence: Evidence) -> Iterator[pl.DataFrame]:
     cells = evidence.of_others.filter(pl.col("indicator").str.contains(SIGNS["words"]["scum"]))
     if cells.is_empty():
         return
-    said = pl.col("text").str.to_lowercase().str.contains(SIGNS["words"]["seen"])
+    said = pl.col("text").is_in(list(filter(says_yes, cells["text"].drop_nulls().unique())))
     risen = VALUE.min().over(SERIES) < VALUE
     seen = cells.filter(said | risen)
-    yield candidates(seen, "stray", site=_own_site(seen, evidence), value=None)
+    yield candidates(seen, "stray", site=own_site(seen, evidence), value=None)
 
 
-def _own_site(cells: pl.DataFrame, evidence: Evidence) -> pl.Expr:
+def own_site(cells: pl.DataFrame, evidence: Evidence) -> pl.Expr:
     """A file that names no site may be of any."""
     unnamed = evidence.reading.tables.filter(~pl.col("site_given"))["file"]
     counted = pl.col("site").is_in(evidence.latest["site"].implode())

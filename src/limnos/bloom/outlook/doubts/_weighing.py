@@ -1,8 +1,5 @@
 """Which candidates bear on this week."""
 
-from collections import defaultdict
-from collections.abc import Collection
-
 import polars as pl
 
 from limnos.bloom.outlook.doubts import (
@@ -10,22 +7,22 @@ from limnos.bloom.outlook.doubts import (
     _criteria,
     _lost,
     _misplaced,
+    _neighbours,
     _remarks,
     _rivals,
     _signs,
-    _split,
+    _stray,
     _taxa,
 )
 from limnos.bloom.outlook.doubts._evidence import CANDIDATES, CELL, DATE, SAMPLED, VALUE, Evidence
-from limnos.messages import Message, Place
 
 FINDERS = (
-    _lost.left_out, _lost.misread, _lost.withdrawn, _lost.unread,
-    _lost.mislabelled, _misplaced.misdated, _misplaced.at_new_sites, _misplaced.at_other_sites,
+    _lost.results, _lost.files,
+    _misplaced.misdated, _misplaced.unfilled, _misplaced.at_new_sites, _misplaced.at_other_sites,
     _rivals.bounds, _rivals.outranked, _rivals.no_surface, _rivals.parts, _rivals.unknown_names,
-    _rivals.slid, _signs.toxins, _signs.pigments, _signs.scums, _remarks.stray,
+    _signs.toxins, _signs.pigments, _signs.scums, _remarks.alarms, _stray.results,
     _taxa.uncounted, _taxa.volume, _criteria.uncounted,
-    _beside.contradicted, _split.split, _beside.declared, _beside.blanks,
+    _neighbours.displaced, _beside.pigmented, _beside.declared, _beside.blanks,
 )  # fmt: skip
 # A value over this share of the next threshold could draw a warning, if the one used is far lower.
 NEAR = 0.5
@@ -91,22 +88,3 @@ def _bears(evidence: Evidence) -> pl.Expr:
         run = DATE.filter(raised).n_unique().over("site") + (pl.col("level_before") > 0)
         bears |= raised & (run >= in_a_row)
     return bears
-
-
-def doubt_messages(doubts: pl.DataFrame, transposed: Collection[str]) -> dict[str, list[Message]]:
-    """Each site's, with the place and the text as written."""
-    by_site = defaultdict(list)
-    for doubt in doubts.iter_rows(named=True):
-        place = Place(doubt["file"], doubt["row"], doubt["column"], doubt["file"] in transposed)
-        kind, _, reason = doubt["kind"].partition(".")
-        values = {
-            "text": doubt["text"],
-            "indicator": doubt["indicator"],
-            "site": doubt["written_site"],
-            "date": doubt["written_date"],
-        }
-        code = doubt["kind"] if kind in ("misread", "taxa") else kind
-        by_site[doubt["site"]].append(
-            Message(f"doubt.{code}", place, reason=reason, may_be=doubt["value"], **values)
-        )
-    return dict(by_site)
