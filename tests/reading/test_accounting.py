@@ -303,3 +303,17 @@ def test_a_campbell_logger_s_rows_of_units_and_processing(tmp_path):
 def test_files_named_by_their_time_go_by_their_folder(tmp_path):
     path = write(tmp_path, "date,pH\n2023-05-01,7\n", "quay/2023-05-01 093000Z.txt")
     assert column(limnos.read(path.parent), "site") == ["quay"]
+
+
+def test_a_row_of_clocks_above_a_report_counts_whatever_stands_beside_its_name(tmp_path):
+    reading = read_text(
+        tmp_path,
+        "Sample date,,03/25/2024,03/26/2024\nHour of visit,hh:mm,09:30,14:00\n"
+        "Parameter,Unit,Weir,Dam\nTotal phosphorus,mg/L,0.02,0.04\nTurbidity,NTU,3,5\n",
+    )
+    assert listing(reading)[0] == "Dam 2024-03-26T14:00:00 total_phosphorus 0.04"
+
+
+def test_a_known_name_in_an_unknown_unit_is_likeliest_that_indicator(tmp_path):
+    reading = read_text(tmp_path, "date,Turbidity (blobs)\n2024-03-25,3\n")
+    assert reading.columns.filter(remark="unknown_unit")["likeliest"].to_list() == ["turbidity"]

@@ -83,8 +83,11 @@ def test_a_station_with_too_many_columns_costs_only_itself(tmp_path):
     result = watched(
         [saved(tmp_path, "a.csv", "Weir"), saved(tmp_path, "b.csv", "Big", river=wide)]
     )
-    assert [(status.site, status.state) for status in result.stations] == [("Weir", "normal")]
-    assert result.messages[0].values["site"] == "Big"
+    weir, big = sorted(result.stations, key=lambda status: status.site, reverse=True)
+    assert (weir.state, big.state, big.severity) == ("normal", "check", "notice")
+    assert [doubt.code for doubt in big.doubts] == ["watch.error.too_wide"]
+    assert len(big.indicators) == 60
+    assert set(RIVER.columns) - {"site", "time"} <= set(big.indicators)
 
 
 def test_a_bad_row_concerns_only_the_stations_of_its_file(tmp_path):

@@ -133,6 +133,6 @@ def test_files_with_nothing_to_watch_are_refused():
     with refused("watch.error.too_wide", count=65):
         watched(
             clean(240).with_columns(
-                **{f"metal {a}{b}": "ph" for a in "abcdef" for b in "klmnopqrst"}
+                **{f"metal {a}{b}": "ph" for a in "ghjkwx" for b in "klmnopqrst"}
             )
         )

@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 import polars as pl
 
+from limnos.indicators import INDICATORS
 from limnos.messages import Message
 from limnos.quality import Fault, Flags, Values
 from limnos.results import Severity
@@ -35,6 +36,7 @@ READINGS = pl.Schema(
         "alarm_level": pl.Float64(),
     }
 )
+MOST_INDICATORS = 60
 SLIGHT = 0.75
 """A change whose score passes the level by less than this is only logged."""
 SHORT_LIST, LEAST_CHANCE = 3, 0.05
@@ -77,7 +79,9 @@ class Outcome(NamedTuple):
 
 def watch_station(record: Record, settings: Settings, context: Context) -> Outcome:
     roles = {name: traits_of(settings.measures.get(name, name)).role for name in record.series}
-    water = {n: one_at_a_time(s) for n, s in record.series.items() if roles[n] == "water"}
+    probes = [name for name in record.series if roles[name] == "water"]
+    kept = sorted(probes, key=lambda name: name not in INDICATORS)[:MOST_INDICATORS]
+    water = {name: one_at_a_time(record.series[name]) for name in probes if name in kept}
     visits = [(record.instant(start), record.instant(end)) for start, end in context.visits]
     station = examine(water, settings.measures, visits) if water else None
     now, limits = _status.present(record, settings.now), settings.limits

@@ -16,7 +16,7 @@ from limnos.watching._clocks import without_resets
 from limnos.watching._doubts import doubts, strangers, unseen, withheld, without_strays
 from limnos.watching._limits import GivenLimits, Limit, built_in_limits, load_limits
 from limnos.watching._network import sites_in, watch_all
-from limnos.watching._one_station import Context, Outcome, Settings
+from limnos.watching._one_station import MOST_INDICATORS, Context, Outcome, Settings
 from limnos.watching._probes import second_probes, without_housekeeping
 from limnos.watching._record import COLUMNS, one_at_a_time, records
 from limnos.watching._result import Watch
@@ -27,7 +27,6 @@ from limnos.watching._visits import load_visits, marked_visits
 
 FALSE_ALARMS = (0.001, 0.3)
 USUAL_FALSE_ALARMS = 0.05
-MOST_INDICATORS = 60
 TRACED = 18
 
 
@@ -82,7 +81,7 @@ def watch(
     ]
     is_station = pl.col("indicators").list.eval(pl.element().is_in(wanted)).list.any()
     stations, gauges = sites.filter(is_station), sites.filter(~is_station)
-    stations, too_wide = _watchable(stations, measured)
+    too_wide = _too_wide(stations, measured)
     firsts = _firsts(since, stations, table, moment)
     hints: ReadOptions = {**options, "rulings": None}
     named, flaws, notes = None, list[Message](), list[Message]()
@@ -99,7 +98,10 @@ def watch(
     traced = TRACED // stations.height
     settings = Settings(named, own, odd, measures, false_alarms, moment, shared, traced)
     open_questions = doubts(reading, stations.select("site", "last"))
-    contexts = {site: Context(firsts.get(site), open_questions[site]) for site in stations["site"]}
+    contexts = {
+        site: Context(firsts.get(site), open_questions[site] + too_wide.get(site, []))
+        for site in stations["site"]
+    }
     wrong_clocks = [(site, Message("watch.now.ahead", last=last)) for site, last in strays.items()]
     wrong_clocks += [(reset.site, reset.message) for reset in resets if reset.ongoing]
     ignored += [reset.message for reset in resets if not reset.ongoing]
@@ -112,7 +114,7 @@ def watch(
         outcomes = watch_all(table, stations, settings, contexts)
     if not own and all(outcome.status.now == "sparse" for outcome in outcomes):
         raise LimnosError("watch.error.sparse", finding=outcomes[0].status.findings[0])
-    messages = [*too_wide, *flaws, *reading.messages, *ignored, *notes, *unshared]
+    messages = [*flaws, *reading.messages, *ignored, *notes, *unshared]
     messages += _notes(own, {*kinds, *kinds.values()}, outcomes)
     messages += unseen(reading, sites["site"])
     return Watch(
@@ -160,18 +162,18 @@ def _firsts(
     return firsts
 
 
-def _watchable(stations: pl.DataFrame, measured: set[str]) -> tuple[pl.DataFrame, list[Message]]:
-    """Less those with too many indicators, which cost only themselves, and a note on each."""
+def _too_wide(stations: pl.DataFrame, measured: set[str]) -> dict[str, list[Message]]:
+    """The stations that can be watched only in part. If all are such, the run is refused."""
     if stations.is_empty():
         raise LimnosError("watch.error.no_water", indicators=sorted(measured))
     count = pl.col("indicators").list.len()
-    errors = [
-        LimnosError("watch.error.too_wide", site=site, count=n, most=MOST_INDICATORS)
+    errors = {
+        site: LimnosError("watch.error.too_wide", site=site, count=n, most=MOST_INDICATORS)
         for site, n in stations.filter(count > MOST_INDICATORS).select("site", count).rows()
-    ]
+    }
     if len(errors) == stations.height:
-        raise errors[0]
-    return stations.filter(count <= MOST_INDICATORS), [error.message for error in errors]
+        raise next(iter(errors.values()))
+    return {site: [error.message] for site, error in errors.items()}
 
 
 def _gauges(table: pl.DataFrame, sites: pl.DataFrame) -> tuple[dict[str, Series], list[Message]]:

@@ -28,6 +28,9 @@ def with_guesses(
         if meaning.told or meaning.doubt in ("", Doubt.PART, Doubt.HOUSEKEEPING):
             return measure
         likeliest = guess.meaning.indicator if guess else roles.get(measure.name, "")
+        if meaning.doubt in (Doubt.UNKNOWN_UNIT, Doubt.UNKNOWN_BASIS):
+            bare = catalogue.identify(catalogue.without_unit(meaning.heading[0] or measure.name))
+            likeliest = likeliest if bare.doubt else bare.indicator
         if guess and guess.sure and claims[likeliest] == 1 and layout.kind != "long":
             meaning = replace(guess.meaning, heading=meaning.heading, loose=True)
         examples = tuple(dict.fromkeys(str(cell).strip() for cell in _first(measure, "text")))

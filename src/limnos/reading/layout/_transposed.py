@@ -9,7 +9,7 @@ from limnos.indicators import fold, taxon_of
 from limnos.reading._options import Settings
 from limnos.reading.formats import MAX_COLUMNS, Grid
 from limnos.reading.layout._headers import Header, Heading, is_figure, kind_of
-from limnos.reading.vocabulary import PATTERNS, is_date, is_marker, role_of
+from limnos.reading.vocabulary import PATTERNS, is_clock, is_date, is_marker, role_of
 
 _ATTRIBUTES = ("site", "time", "depth", "kind", "sample")
 _NAME_COLUMNS = 6
@@ -92,6 +92,8 @@ def _attribute(row: list[str], samples: list[int], *, heads: bool) -> Heading:
         return Heading((known[-1],), "")
     if heads:
         return Heading(("date" if dated else "sample name",), "")
+    if any(map(is_clock, cells)):  # The last label may only give the form, as "hh:mm".
+        return Heading((" ".join(dict.fromkeys(labels)) or "time",), "")
     # Numbers up here are job numbers and the like.
     return Heading(tuple(labels[-1:]) if dated or not any(map(is_figure, cells)) else (), "")
 
