@@ -74,8 +74,8 @@ def test_it_holds_for_next_weeks_export_and_is_asked_of_a_strangers(client, answ
 
 def test_an_answer_on_which_the_files_agree_holds_for_posted_readings(source):
     def named(**reading):
-        answer = source.client.post(f"{source.api}/identify", json={"readings": [reading]})
-        return answer.json()["rows"]
+        asked = {"readings": [reading], "with_inputs": False}
+        return source.client.post(f"{source.api}/identify", json=asked).json()["rows"]
 
     source.add({"a.csv": probe(1)}, pile="samples").post("/columns", **PROBE)
     assert named(**{"Probe K": 1.5}) == named(conductivity=1500)

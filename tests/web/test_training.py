@@ -208,9 +208,9 @@ def test_named_samples_come_back_with_their_ids_rows_and_readings(source):
     )
     table = source.add({"lab.csv": sheet.encode()}, pile="samples").table()
     assert table["Sample ID"].to_list() == ["007", "S-2", "S-3", "S-4"]
-    columns = "file", "row", "source_", "ph", "conductivity", "ammonia_n"
-    assert table.select(columns).row(0) == ("lab.csv", 2, "a guess", 7, 300, "<0.02")
-    assert table.select("row", "ph").row(3) == (5, None)
+    columns = "file", "row", "source_", "pH", "EC (mS/cm)", "ammonia_n"
+    assert table.select(columns).row(0) == ("lab.csv", 2, "a guess", 7, 0.3, "<0.02")
+    assert table.select("row", "pH", "measured").row(3) == (5, 71, 2)
     report = source.text("report")
     assert "lab.csv 5 ph 71" in report
     assert "pH in lab.csv, row 5" in report
