@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from limnos import LimnosError
-from limnos.messages import PAGE
+from limnos.messages import PAGE, Message, Place
 from limnos.web.store import Workspace
 from tests.web.driving import Visit, opened
 
@@ -60,6 +60,41 @@ def test_the_rulings_of_format_1_hold_as_they_did(tmp_path):
         visit = Visit(client, project_id=visit.id)
         visit.post(f"/files/{visit.project.files[7].id}/use")
         assert sorted(visit.observations()["value"]) == [1, 2, 10, 20, 50, 70, 900]
+
+
+def as_of_old(visit, folder, change):
+    """A copy of the visit's workspace, with its project `change`d to what 0.2.1 stored."""
+    workspace = visit.client.app.state.context.workspace
+    shutil.copytree(workspace.folder, folder)
+    stored = json.loads((folder / "workspace.json").read_bytes())
+    change(next(project for project in stored["projects"] if project["id"] == visit.id))
+    (folder / "workspace.json").write_text(json.dumps(stored), "utf-8")
+    return opened(folder)
+
+
+def test_a_question_on_a_copy_that_an_earlier_release_asked_can_be_answered(
+    bloom, tmp_path_factory
+):
+    def sheet(day):
+        rows = [f"A,2025-08-{d},{count}" for d, count in (("04", 7), (day, 8), (18, 9))]
+        return "\n".join(["site,date,cyanobacteria", *rows, ""]).encode()
+
+    visit = bloom.add({"lab.csv": sheet(21)}).add({"lab.csv": sheet(11)})
+    folder = tmp_path_factory.mktemp("old") / "workspace"
+    with as_of_old(visit, folder, lambda project: project["problem"].pop("files")) as later:
+        answered = Visit(later, project_id=visit.id).answer("yes")
+        assert sorted(answered.observations().filter(site="A")["time"].dt.day()) == [4, 11, 18]
+
+
+@pytest.mark.parametrize("code", ["doubt.slid", "doubt.swapped"])
+def test_a_doubt_under_an_earlier_releases_code_is_still_shown(bloom, tmp_path_factory, code):
+    doubt = Message(code, Place("lab.csv", 9, "pH"), text="4520", indicator="ph").to_json()
+
+    def change(project):
+        project["outcome"]["advice"][0] |= {"advice": "check", "doubts": [doubt]}
+
+    with as_of_old(bloom, tmp_path_factory.mktemp("old") / "workspace", change) as client:
+        assert '"4520" is out of place as pH' in Visit(client, project_id=bloom.id).text("result")
 
 
 @pytest.mark.parametrize(

@@ -14,16 +14,21 @@ from limnos.web.store._uploads import upload_of
 
 Locate = Callable[[Project, str], Path]
 Verdicts = dict[str, bool]  # of format 1: "file, row, column" -> whether that cell is right
+_RENAMED = {"doubt.slid": "doubt.displaced", "doubt.swapped": "doubt.displaced"}
 
 
 def projects_in(stored: dict[str, Any], path: Locate) -> list[Project]:
     if stored["format"] == 1:
         return [_from_format_1(project, path) for project in stored["projects"]]
+    for project in stored["projects"]:
+        # Up to 0.2.1, only the message named the files that a copy may replace.
+        if (problem := project.get("problem")) and problem.get("option") == "replaces":
+            problem.setdefault("files", problem["message"]["values"].get("files", []))
     return msgspec.convert(stored, Description, dec_hook=_message).projects
 
 
 def _message(_: type, stored: dict[str, Any]) -> Message:
-    return Message.from_json(stored)
+    return Message.from_json(stored | {"code": _RENAMED.get(stored["code"], stored["code"])})
 
 
 def _from_format_1(old: dict[str, Any], path: Locate) -> Project:
