@@ -93,3 +93,10 @@ def test_a_reading_with_no_text_gives_back_its_values(model):
     )
     mixed = identify(model, [reading, long]).with_inputs
     assert mixed.select("conductivity", "ph", "value").rows() == [(300, None, None), (None, 7, "7")]
+
+
+@pytest.mark.parametrize(("flag", "doubts"), [("R", ["reading.unsure.qualifier"]), ("", [])])
+def test_a_flag_that_rejects_a_whole_row_is_a_doubt(model, flag, doubts):
+    rows = ["conductivity", "turbidity", "Flag"], [300, 5, "J"], [310, 6, flag]
+    found = identify(model, upload(*rows)).finding.doubts
+    assert [doubt.code for doubt in found if doubt.code.startswith("reading.")] == doubts

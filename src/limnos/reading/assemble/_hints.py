@@ -8,12 +8,42 @@ from limnos.indicators import INDICATORS, key
 from limnos.messages import Message, Place
 from limnos.reading._codes import Caveat, Reason, Remark
 from limnos.reading.assemble._table import Table
+from limnos.reading.cells import CENSORED, FAULT
+from limnos.reading.vocabulary import is_marker
 
 _CONTESTED = {key(name): of for of, entry in INDICATORS.items() for name in entry.contested}
 
 
 def hints_on(table: Table) -> tuple[Message, ...]:
-    return *_near_misses(table), *_contested(table), *_unlikely_units(table)
+    rejecting = (
+        Caveat("reading.unsure.qualifier", column=heading)
+        for heading in _unheeded(table, "rejected")
+    )
+    return *_near_misses(table), *rejecting, *_contested(table), *_unlikely_units(table)
+
+
+def open_codes(table: Table) -> dict[str, frozenset[str]]:
+    """Under each heading, the flags that may reject a result or raise it, and were not applied."""
+    codes = {column.name: frozenset(column.codes) for column in table.layout.columns}
+    for heading, found in _unheeded(table, "rejected", "above").items():
+        codes[heading] |= found
+    return {heading: found for heading, found in codes.items() if found}
+
+
+def _unheeded(table: Table, *kinds: str) -> dict[str, frozenset[str]]:
+    """A flag on a whole row of a wide table does not say which of the row's results it is for."""
+    layout, found = table.layout, {}
+    marked = (FAULT == Reason.REJECTED) | (CENSORED == ">")
+    for column in layout.having("qualifier") if layout.kind != "long" else ():
+        cells = () if column.flags else layout.distinct(column).drop_nulls()
+        if codes := [cell for cell in cells if is_marker(cell.strip(), kinds)]:
+            rows = pl.col("row").is_in(
+                table.rows["row"].filter(layout.cells(column).is_in(codes)).implode()
+            )
+            measures = (*table.measures, *table.parts)
+            if not any(measure.cells.filter(rows, marked).height for measure in measures):
+                found[column.name] = frozenset(code.strip() for code in codes)
+    return found
 
 
 def _near_misses(table: Table) -> Iterator[Message]:

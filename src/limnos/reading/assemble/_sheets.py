@@ -9,7 +9,7 @@ import polars as pl
 from limnos.indicators import key
 from limnos.messages import Message
 from limnos.reading._codes import Reason, Remark, reason_in
-from limnos.reading.assemble._hints import hints_on
+from limnos.reading.assemble._hints import hints_on, open_codes
 from limnos.reading.assemble._table import Table
 from limnos.reading.assemble._written import Written, written_cells
 from limnos.reading.cells import Measure
@@ -78,6 +78,8 @@ class Sheet:
     notes: tuple[Message, ...]
     hints: tuple[Message, ...]
     """On what may have been misread."""
+    open_codes: dict[str, frozenset[str]]
+    """Under each heading, the flags that were not applied."""
 
     def label(self, name: str) -> pl.Series | None:
         alike = (cells for heading, cells in self.labels.items() if key(heading) == key(name))
@@ -127,6 +129,7 @@ def sheet_of(table: Table, *, of_samples: bool) -> Sheet:
         simulated=body.simulated,
         notes=tuple(table.notes),
         hints=hints_on(table),
+        open_codes=open_codes(table),
     )
 
 
