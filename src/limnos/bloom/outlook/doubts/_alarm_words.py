@@ -16,6 +16,7 @@ def _any(*groups: str) -> str:
 
 
 _ALARMS = {False: re.compile(_any("water")), True: re.compile(_any("levels", "water"))}
+_WITHDRAWAL = re.compile(_any("withdrawing"))
 _MODIFIERS = f"(?:{_any('between')} ?){{0,4}}"
 _ITEM = _MODIFIERS + _any("levels", "water", "things")
 _OR = f"(?:,? ?{_any('joining')} ?|/)"
@@ -50,6 +51,12 @@ def is_alarming(text: str, *, levels: bool = True) -> bool:
     """Whether it has a word of alarm that is not denied. `levels` adds the names of alerts."""
     text = folded(text)
     return any(not is_denied(text, *word.span()) for word in _ALARMS[levels].finditer(text))
+
+
+def withdraws(text: str) -> bool:
+    """Whether it takes back the result that it stands beside."""
+    text = folded(text)
+    return any(not is_denied(text, *word.span()) for word in _WITHDRAWAL.finditer(text))
 
 
 def is_denied(text: str, start: int, end: int) -> bool:

@@ -83,6 +83,7 @@ def _remarks(evidence: Evidence) -> Iterator[_Remark]:
         is_alarm = is_alarming(text, levels=levels) or bool(
             _PATTERNS["scum"].search(heading) and says_yes(text)
         )
+        is_alarm |= not column and bool(_PATTERNS["withdrawn"].search(fold(text)))
         is_free = not column or (_PATTERNS["free"].search(heading) and re.search(r"\w", text))
         if is_alarm or is_free or (not is_stock and _PHRASE.search(text)):
             yield _Remark(site, day, file, row, column, text, is_alarm)
@@ -149,12 +150,18 @@ def _lines(evidence: Evidence) -> pl.DataFrame:
         for text in whole.splitlines():
             samples = []
             site = site_named(fold(text), evidence)
+            is_of_site = False
             if site and (is_log or is_alarming(text, levels=False)):
-                samples += [(site, day) for day in sorted(days_named(text)[0])]
-            if _PATTERNS["line"].search(fold(text)):
+                days = sorted(days_named(text)[0])
+                samples += [(site, day) for day in days]
+                is_of_site = bool(under) and not days
+            is_withdrawn = _PATTERNS["withdrawn"].search(fold(text))
+            if is_of_site or is_withdrawn or _PATTERNS["line"].search(fold(text)):
                 own = evidence.of_target.filter(DATE <= evidence.today, file=file)
+                if is_of_site and not _PATTERNS["line"].search(fold(text)):
+                    own = own.filter(site=site)
                 # Above a record of many days, a note is about the record.
-                if under or own["date"].n_unique() == 1:
+                if under or is_withdrawn or own["date"].n_unique() == 1:
                     newest = own.filter(DATE == DATE.max()).select("site", "date")
                     samples += newest.unique(maintain_order=True).rows()
             found += [(*sample, file, row, None, text, False) for sample in samples]
