@@ -26,6 +26,7 @@ def beside(model, heading, usual, text, **options):
         ("Valid", "Y", "N", "unread_flag"),
         ("Flag", "", "R", "unread_flag"),
         ("Flag", "", ">", "unread_flag"),
+        ("Unit", "cells/mL", "cells/µL", "unread_unit"),
         ("z", "0.5", "12", "unread_depth"),
         ("Condition of lake", "calm", "thick scum", "remark"),
         ("Remarks", "", "blue-green algae visible", "remark"),
@@ -44,6 +45,7 @@ def test_what_stands_beside_the_count_is_a_doubt(lake_model, heading, usual, tex
         ("pH flag", "", "R"),
         ("pH status", "ok", "invalid"),
         ("z", "0.5", "0.6"),
+        ("Unit", "cells/mL", "cells/mL"),
         ("Remarks", "", "not withdrawn"),
         ("Remarks", "", "no algae visible"),
         ("Remarks", "", "routine HAB sample"),
@@ -92,6 +94,7 @@ def test_a_line_above_the_table_takes_the_report_back(lake_model, line, code):
     assert found(week(lake_model, f"{line}\n" + lab(CALM)))[0] == code
 
 
-def test_an_alarm_under_the_table_is_of_the_site_that_it_names(lake_model):
-    result = week(lake_model, lab(*INLET, "Inlet,2022-01-31,9", CALM, "Thick scum at Dam"))
+@pytest.mark.parametrize("line", ["Thick scum at Dam", "Dam result withdrawn"])
+def test_an_alarm_under_the_table_is_of_the_site_that_it_names(lake_model, line):
+    result = week(lake_model, lab(*INLET, "Inlet,2022-01-31,9", CALM, line))
     assert (found(result), found(result, "Inlet")) == (("check", ["remark"]), ("none", []))

@@ -15,7 +15,7 @@ from limnos.bloom.outlook.doubts._evidence import (
     Evidence,
     candidates,
 )
-from limnos.indicators import fold
+from limnos.indicators import fold, standard
 from limnos.observations import SURFACE_LAYER
 from limnos.reading import Reason, Sheet, reason_in
 
@@ -68,6 +68,22 @@ def marked(evidence: Evidence) -> Iterator[pl.DataFrame]:
             yield _doubts(cells.filter(_NOW, "is_open", ~is_usual), "unread_flag", target)
 
 
+def scaled(evidence: Evidence) -> Iterator[pl.DataFrame]:
+    """A count with no unit, on a row whose unit of cells went to the column beside it."""
+    model, columns = evidence.model, evidence.reading.columns
+    units = columns.filter(taken_for="unit").select("file", "column")
+    if units.is_empty() or not evidence.entry.counted:
+        return
+    bare = columns.filter(indicator=model.target, written_unit="").select("file", "column")
+    cells = evidence.texts(evidence.sheets).join(units, ["file", "column"], "semi")
+    conversions = {text: standard().units.conversion(text, model.unit) for text in cells["text"]}
+    larger = [text for text, found in conversions.items() if found and found[0] > 1]
+    counts = evidence.current.join(bare, ["file", "column"], "semi").join(
+        cells.filter(_TEXT.is_in(larger)).select(*_ROW, unread="column"), _ROW
+    )
+    yield candidates(counts, "unread_unit", column=pl.col("unread"), value=None)
+
+
 def rejected_again(evidence: Evidence) -> Iterator[pl.DataFrame]:
     """The count that is used, given again by another file with a flag that rejects it."""
     rejected = evidence.of_target.filter(REASON == Reason.REJECTED)
@@ -92,7 +108,7 @@ def _rows(evidence: Evidence) -> pl.DataFrame:
             if sheet.kind != "long"
         ),
     ]
-    text = dict.fromkeys(("file", "site"), pl.String)
+    text = pl.Schema({"file": pl.String, "site": pl.String})
     rows = pl.concat(each.select(*_ROW, "site", "date").cast(text) for each in found).unique()
     latest = evidence.latest.filter(SAMPLED >= evidence.stale_before).select("site", "sampled")
     rows = rows.join(unused, _ROW, "anti").join(latest, on="site").filter(DATE <= SAMPLED)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from limnos.bloom.outlook.doubts._alarm_words import is_alarming, says_yes
+from limnos.bloom.outlook.doubts._alarm_words import is_alarming, says_yes, withdraws
 from limnos.bloom.outlook.doubts._evidence import CANDIDATES, DATE, SAMPLED, SIGNS, Evidence
 from limnos.bloom.outlook.doubts._signs import own_site
 from limnos.bloom.outlook.doubts._stray import site_named
@@ -83,7 +83,10 @@ def _remarks(evidence: Evidence) -> Iterator[_Remark]:
         is_alarm = is_alarming(text, levels=levels) or bool(
             _PATTERNS["scum"].search(heading) and says_yes(text)
         )
-        is_alarm |= not column and bool(_PATTERNS["withdrawn"].search(fold(text)))
+        is_alarm |= not column and bool(
+            _PATTERNS["withdrawn"].search(fold(text))
+            or (site_named(fold(text), evidence) and withdraws(text))
+        )
         is_free = not column or (_PATTERNS["free"].search(heading) and re.search(r"\w", text))
         if is_alarm or is_free or (not is_stock and _PHRASE.search(text)):
             yield _Remark(site, day, file, row, column, text, is_alarm)
@@ -151,7 +154,7 @@ def _lines(evidence: Evidence) -> pl.DataFrame:
             samples = []
             site = site_named(fold(text), evidence)
             is_of_site = False
-            if site and (is_log or is_alarming(text, levels=False)):
+            if site and (is_log or is_alarming(text, levels=False) or withdraws(text)):
                 days = sorted(days_named(text)[0])
                 samples += [(site, day) for day in days]
                 is_of_site = bool(under) and not days

@@ -18,7 +18,8 @@ from limnos.bloom.outlook.doubts import (
 from limnos.bloom.outlook.doubts._evidence import CANDIDATES, CELL, DATE, SAMPLED, VALUE, Evidence
 
 FINDERS = (
-    _lost.results, _lost.files, _marks.marked, _marks.rejected_again,
+    _lost.results, _lost.files,
+    _marks.marked, _marks.scaled, _marks.rejected_again,
     _misplaced.misdated, _misplaced.unfilled, _misplaced.at_new_sites, _misplaced.at_other_sites,
     _rivals.bounds, _rivals.outranked, _rivals.no_surface, _rivals.parts, _rivals.unknown_names,
     _signs.toxins, _signs.pigments, _signs.scums, _remarks.alarms, _stray.results,
