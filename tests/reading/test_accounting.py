@@ -317,3 +317,17 @@ def test_a_row_of_clocks_above_a_report_counts_whatever_stands_beside_its_name(t
 def test_a_known_name_in_an_unknown_unit_is_likeliest_that_indicator(tmp_path):
     reading = read_text(tmp_path, "date,Turbidity (blobs)\n2024-03-25,3\n")
     assert reading.columns.filter(remark="unknown_unit")["likeliest"].to_list() == ["turbidity"]
+
+
+def test_a_lone_column_of_units_goes_to_the_one_indicator_that_they_suit(tmp_path):
+    text = "date,cyanobacteria,water temperature,Unit\n2024-07-16,45,21,cells/µL\n"
+    assert listing(read_text(tmp_path, text)) == [
+        "lake 2024-07-16 cyanobacteria 45000",
+        "lake 2024-07-16 water_temperature 21",
+    ]
+
+
+def test_a_dated_total_is_no_site(tmp_path):
+    rows = "North,2024-05-13,20000\nSouth,2024-05-13,25000\nTotal,2024-05-13,45000\n"
+    reading = read_text(tmp_path, "site,date,cyanobacteria\n" + rows)
+    assert column(reading, "site") == ["North", "South"]

@@ -1,6 +1,5 @@
 """No later reading alters an earlier answer, however rough the record."""
 
-from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
@@ -52,12 +51,7 @@ def rough(seed, minutes, days=30):
 
 
 def until(reading, time):
-    early = pl.col("time") <= time
-    return replace(
-        reading,
-        observations=reading.observations.filter(early),
-        unused=reading.unused.filter(early),
-    )
+    return reading.where(pl.col("time") <= time)
 
 
 @settings(max_examples=20)

@@ -17,7 +17,7 @@ def told(result):
 CALIBRATED = with_values(
     mixed(clean(), {"ph": 4, "conductivity": 1413}, 0.99, 40, 39),
     between(38.75),
-    conductivity=pl.col("conductivity") + 45,
+    conductivity=pl.col("conductivity") + 60,
 )
 
 

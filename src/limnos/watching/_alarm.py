@@ -5,7 +5,7 @@ import numpy as np
 from limnos.quality import Clock, Values, past_sum, usual
 
 DAYS = 90
-CALM, RESTLESS = 2.4, 2.0
+CALM, RESTLESS = 2.8, 2.0
 """The score that one day in twenty reaches in calm water, and what it gains with the root of the
 median day's score."""
 SLOPE = 1.5

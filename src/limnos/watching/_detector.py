@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from limnos.quality import Flags, Values, Whole, latest, median_of_three
-from limnos.watching._alarm import SLOPE
 from limnos.watching._baseline import Baseline
 from limnos.watching._features import features
 from limnos.watching._station import Probe, Station
 
 STIRRED = 1.5
 """A reading is scored only if some probe has, within hours, made so many ordinary days' moves."""
+PLAIN = 0.75
+"""What a move adds to the score for each time that it is e times a bad day's."""
 WHILE_LEARNING = 0.5
 """How much a score counts while there are too few days to say what is ordinary."""
 READINGS_AT_ONCE = 2048
@@ -39,20 +40,19 @@ def scores(station: Station) -> Values:
         log_odds = network(weights(), given[part], live[part, :, None]).mean(axis=0)
         found[:, times[part]] = (np.logaddexp(0, log_odds) * live[part]).T
     for row, probe in enumerate(station.probes):
-        least = _plain_score(probe.baseline, probe.at[times]) * live[:, row]
-        found[row, times] = np.maximum(found[row, times], least)
+        found[row, times] += _plain_score(probe.baseline, probe.at[times]) * live[:, row]
     return np.where(station.watching, found, WHILE_LEARNING * found)
 
 
 def _plain_score(baseline: Baseline, now: Whole) -> Values:
-    """The network has met few kinds of water, so it may not overrule a move that is very large."""
+    """The network has met few kinds of water, so the plain size of a move counts as well."""
     unbroken = latest(baseline.broken)[now] <= baseline.moves.since[:, now] - 4
     # Water that is coming back to where it has been is no news.
     lately, daily = baseline.distances(now)
     away = np.stack([lately, lately, lately, daily])
     moves = median_of_three(baseline.moves.size[:, now], away, 0) * unbroken
     size = np.abs(baseline.against_a_bad_day(moves, now)).max(axis=0)
-    return np.asarray(SLOPE * np.log(np.maximum(size, 1)))
+    return np.asarray(PLAIN * np.log(np.maximum(size, 1)))
 
 
 def stirred(station: Station) -> Flags:

@@ -42,7 +42,7 @@ def weather_odds(event: Event, out_of_step: float) -> float:
     """
     storm = {True: 1, False: -1, None: 0}[event.storm]
     stayed = not (event.open or event.returned)
-    return 12 + storm + 2 * (out_of_step + stayed - (event.score or 0))
+    return 14.5 + storm + 2 * (out_of_step + stayed - (event.score or 0))
 
 
 def candidates(moves: Sequence[Move], sources: Sources, weather: float) -> tuple[Candidate, ...]:

@@ -26,7 +26,6 @@ def beside(model, heading, usual, text, **options):
         ("Valid", "Y", "N", "unread_flag"),
         ("Flag", "", "R", "unread_flag"),
         ("Flag", "", ">", "unread_flag"),
-        ("Unit", "cells/mL", "cells/µL", "unread_unit"),
         ("z", "0.5", "12", "unread_depth"),
         ("Condition of lake", "calm", "thick scum", "remark"),
         ("Remarks", "", "blue-green algae visible", "remark"),
@@ -98,3 +97,11 @@ def test_a_line_above_the_table_takes_the_report_back(lake_model, line, code):
 def test_an_alarm_under_the_table_is_of_the_site_that_it_names(lake_model, line):
     result = week(lake_model, lab(*INLET, "Inlet,2022-01-31,9", CALM, line))
     assert (found(result), found(result, "Inlet")) == (("check", ["remark"]), ("none", []))
+
+
+@pytest.mark.parametrize(
+    ("neighbour", "expected"), [("pH", ("act", [])), ("Sediment", ("check", ["unread_unit"]))]
+)
+def test_a_larger_unit_at_the_end_of_the_row_is_applied_or_doubted(lake_model, neighbour, expected):
+    table = lab(f"{CALM},7.1,cells/µL", more=f",{neighbour},Unit", usual=",7.1,cells/mL")
+    assert found(week(lake_model, table)) == expected

@@ -167,9 +167,23 @@ def _subject(layout: Layout, companion: Column, settings: Settings) -> Column | 
         return max(named, key=lambda m: (len(m.name), -abs(m.position - companion.position)))
     if companion.role == "sign":
         return at.get(1) or at.get(-1)
+    if companion.role == "unit":
+        return _in_units(layout, companion, at.get(-1), settings)
     # One column of remarks among many measurements is about the row.
     is_remark = companion.role == "qualifier" and len(layout.having("qualifier")) == 1
     return None if is_remark and (stem or max(at) < 0) else at.get(-1)
+
+
+def _in_units(
+    layout: Layout, units: Column, before: Column | None, settings: Settings
+) -> Column | None:
+    """The one indicator that these units suit, or else the column before them."""
+    identify, written = settings.catalogue.identify, set(layout.first_cells(units))
+    if before and identify(before.name).doubt:  # Any unit may be that of an unknown name.
+        return before
+    measures = layout.having(MEASURE)
+    suited = [m for m in measures if not any(identify(m.name, unit).doubt for unit in written)]
+    return suited[0] if len(suited) == 1 else before
 
 
 def _starts_alike(companion: Column, measure: Column, settings: Settings) -> bool:
