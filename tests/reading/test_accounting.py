@@ -331,3 +331,10 @@ def test_a_dated_total_is_no_site(tmp_path):
     rows = "North,2024-05-13,20000\nSouth,2024-05-13,25000\nTotal,2024-05-13,45000\n"
     reading = read_text(tmp_path, "site,date,cyanobacteria\n" + rows)
     assert column(reading, "site") == ["North", "South"]
+
+
+@pytest.mark.parametrize("fraction", ["000", "250"])
+def test_seconds_may_have_a_fraction(tmp_path, fraction):
+    text = f"time,ph\n2024-07-16T09:30:05.000,7\n2024-07-16T09:45:06.{fraction},8\n"
+    times = column(read_text(tmp_path, text), "time")
+    assert [f"{time:%d %H:%M:%S}" for time in times] == ["16 09:30:05", "16 09:45:06"]

@@ -12,7 +12,7 @@ from limnos.reading._options import Settings
 from limnos.reading.cells._date_parts import ORDERS, clocks_in, date_by, take_apart
 from limnos.reading.vocabulary import of_each, stated_order
 
-_YEAR_FIRST = re.compile(r"\d{4}([-./])\d\d\1\d\d(?:([ T])\d\d:\d\d(:\d\d)?)?")
+_YEAR_FIRST = re.compile(r"\d{4}([-./])\d\d\1\d\d(?:([ T])\d\d:\d\d(:\d\d(\.0+)?)?)?")
 _NO_ZONE = pl.lit(None, pl.String)
 _STRAY = timedelta(days=700)
 _NEAR = timedelta(days=60)
@@ -159,8 +159,8 @@ def _year_first(cells: pl.Series) -> pl.DataFrame | None:
     found = _YEAR_FIRST.fullmatch(str(cells.first(ignore_nulls=True)))
     if not found:
         return None
-    mark, gap, seconds = found.groups("")
-    form = f"%Y{mark}%m{mark}%d" + f"{gap}%H:%M" * bool(gap) + ":%S" * bool(seconds)
+    mark, gap, seconds, zeros = found.groups("")
+    form = f"%Y{mark}%m{mark}%d" + f"{gap}%H:%M" * bool(gap) + ":%S" * bool(seconds) + zeros
     parsed = pl.col("text").str.to_datetime(form, time_unit="us", strict=False, cache=False)
     time = of_each(cells, parsed.alias("time"))
     if time.null_count() > cells.null_count():

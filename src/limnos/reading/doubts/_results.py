@@ -6,7 +6,7 @@ import polars as pl
 
 from limnos.reading._codes import Reason, reason_in
 from limnos.reading.assemble import Sheet
-from limnos.reading.doubts._schema import Loss, as_doubts
+from limnos.reading.doubts._schema import NO_DOUBTS, Loss, as_doubts
 
 # Any other reason is a loss, so that one added to the reader is safe from the start.
 NOTHING_LOST = (
@@ -34,6 +34,8 @@ _MOST = (
 
 def lost_values(unused: pl.DataFrame) -> pl.DataFrame:
     """Of `Reading.unused`. A row's `reason` hides the `fault` of its cell, so both count."""
+    if unused.is_empty():
+        return NO_DOUBTS
 
     def faulty(*faults: Reason) -> pl.Expr:
         return pl.col("fault").is_in(list(map(str, faults))).fill_null(False)
@@ -49,11 +51,13 @@ def lost_values(unused: pl.DataFrame) -> pl.DataFrame:
 
 def lost_rows(sheets: Sequence[Sheet], values: pl.DataFrame) -> pl.DataFrame:
     """Each has the site and the time of its lost `values`, if it has any."""
-    idle = (
+    idle = [
         sheet.idle.select("row", pl.col("reason").cast(pl.String), file=pl.lit(sheet.name))
         for sheet in sheets
         if sheet.idle.height
-    )
+    ]
+    if not idle and values.is_empty():
+        return NO_DOUBTS
     rows = pl.concat([*idle, values.select("file", "row", "text", "reason")], how="diagonal")
     rows = rows.filter(reason_in(*OF_A_ROW))
     rows = rows.unique(["file", "row"], maintain_order=True)
@@ -100,12 +104,14 @@ def placed(doubts: pl.DataFrame, *results: pl.DataFrame) -> pl.DataFrame:
 
 def withdrawn(conflicts: pl.DataFrame, *results: pl.DataFrame) -> pl.DataFrame:
     """A file that starts after the one with the `pending` follows it up, and withdraws nothing."""
+    if conflicts.is_empty():
+        return NO_DOUBTS
     is_pending, start = pl.col("reason").eq_missing(Reason.PENDING), pl.col("start")
     conflicts = conflicts.filter(
         (is_pending.any() & (pl.col("file").n_unique() > 1)).over("conflict")
     )
     if conflicts.is_empty():
-        return as_doubts(conflicts, Loss.WITHDRAWN)
+        return NO_DOUBTS
     series = ["file", "site", "indicator"]
     rows = pl.concat(table.select(*series, "time") for table in results)
     starts = rows.group_by(series).agg(start=_TIME.min().dt.date())
