@@ -1,9 +1,15 @@
+import os
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import settings
 
 from limnos.cli import main
+
+# Workers already fill the cores, and more threads would only wait on each other.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
