@@ -16,7 +16,6 @@ from limnos.reading.cells import days_named
 from limnos.reading.doubts import Loss, loss_in
 from limnos.reading.formats import Upload
 from limnos.reading.layout import lasting
-from limnos.reading.vocabulary import is_housekeeping
 
 __all__ = [
     "Difference",
@@ -41,7 +40,6 @@ __all__ = [
     "draft_rulings",
     "headed",
     "in_words",
-    "is_housekeeping",
     "lasting",
     "loss_in",
     "notes_on_samples",

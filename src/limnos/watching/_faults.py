@@ -8,7 +8,7 @@ from typing import get_args
 
 import numpy as np
 
-from limnos.quality import DAY, HOUR, LONGEST_STEP, MINUTE, Fault
+from limnos.quality import DAY, HOUR, LONGEST_STEP, MINUTE, Fault, Whole
 from limnos.results import Severity
 from limnos.watching._event import Event
 from limnos.watching._record import Record
@@ -122,10 +122,15 @@ def _ran_off(series: Series, raised: int, start: int) -> bool:
     return bool(last > known.max() + margin or last < known.min() - margin or last == 0 < margin)
 
 
+def _late(step: Whole) -> Whole:
+    """The silence after which a record with this interval counts as stopped."""
+    return LATE + LATE_READINGS * step
+
+
 def overdue(record: Record, station: Station) -> datetime | None:
     """When the record will count as stopped. One that is read too seldom never does."""
     last, step = station.clock.times[-1], station.clock.step[-1]
-    return record.local(last + LATE + LATE_READINGS * step) if step <= LONGEST_STEP else None
+    return record.local(last + _late(step)) if step <= LONGEST_STEP else None
 
 
 def silences(
@@ -136,7 +141,7 @@ def silences(
     One that lasts until `now` is open, and is an event once the record counts as stopped.
     """
     times, step = station.clock.times, station.clock.step
-    patience, late = np.maximum(station.clock.patience, HOUR), LATE + LATE_READINGS * step
+    patience, late = np.maximum(station.clock.patience, HOUR), _late(step)
     lasted = np.diff(times, append=now)
     silent = (lasted > patience) & (step <= LONGEST_STEP)
     silent[-1] = lasted[-1] > late[-1] and step[-1] <= LONGEST_STEP

@@ -12,7 +12,7 @@ from limnos.errors import LimnosError
 from limnos.indicators import INDICATORS, packaged, possible_range, standard
 from limnos.messages import Message, Place
 from limnos.output import PathLike
-from limnos.quality import DAY, LONGEST_STEP, Clock, Fault, earlier
+from limnos.quality import DAY, Clock, Fault, earlier
 from limnos.reading import toml_at
 from limnos.results import Severity
 from limnos.watching._event import Event
@@ -200,7 +200,6 @@ def undecided(record: Record, limits: Mapping[str, Limit]) -> Iterator[Message]:
             time, value, sign = (column[-1] for column in record.series[name])
             low = possible_range(name)[0] if sign < 0 else value
             high = math.inf if sign > 0 else value
-            steps = np.diff(record.series[name].times[-6:])
-            gone = record.last - time > RETIRED and len(steps) and np.median(steps) <= LONGEST_STEP
+            gone = record.last - time > RETIRED and record.series[name].is_frequent
             if gone or np.isnan(value) or low < limit.min < high or low < limit.max < high:
                 yield Message("watch.now.undecided", indicator=name, time=record.local(time))

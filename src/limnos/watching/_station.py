@@ -56,6 +56,12 @@ class Series(NamedTuple):
     def take(self, which: Whole | Flags) -> "Series":
         return Series(self.times[which], self.values[which], self.sign[which])
 
+    @property
+    def is_frequent(self) -> bool:
+        """Whether its last readings came often enough to be a probe's, and not samples."""
+        steps = np.diff(self.times[-6:])
+        return bool(len(steps) and np.median(steps) <= LONGEST_STEP)
+
 
 @dataclass(frozen=True)
 class Probe:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-import numpy as np
-
 from limnos.messages import Message, amount
 from limnos.quality import HOUR, LONGEST_STEP, MINUTE, Fault
 from limnos.watching._changes import Change
@@ -119,6 +117,5 @@ def of_the_past(
 
 def is_awaited(probe: Probe, station: Station) -> bool:
     """Whether an indicator has lately been read often enough to be watched."""
-    times = probe.series.times[-6:]
-    often = len(times) > 1 and np.median(np.diff(times)) <= LONGEST_STEP
-    return bool(often and station.clock.times[-1] - times[-1] <= RETIRED)
+    silent = station.clock.times[-1] - probe.series.times[-1]
+    return probe.series.is_frequent and bool(silent <= RETIRED)

@@ -16,6 +16,7 @@ from limnos.reading import Loss, Reading, Sheet, loss_in
 from limnos.sites import site_key
 
 SIGNS = packaged(__package__, "signs.toml")
+WORDS = {name: re.compile(pattern) for name, pattern in (SIGNS["words"] | SIGNS["remarks"]).items()}
 LATELY = timedelta(days=45)
 FEWEST_DAYS = 3  # that show what is usual for an indicator
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from limnos.bloom.outlook.doubts._alarm_words import is_alarming, says_yes, withdraws
-from limnos.bloom.outlook.doubts._evidence import CANDIDATES, DATE, SAMPLED, SIGNS, Evidence
+from limnos.bloom.outlook.doubts._evidence import CANDIDATES, DATE, SAMPLED, SIGNS, WORDS, Evidence
 from limnos.bloom.outlook.doubts._signs import own_site
 from limnos.bloom.outlook.doubts._stray import site_named
 from limnos.indicators import fold
@@ -28,9 +28,6 @@ _WRITTEN = pl.Schema(
         "is_stock": pl.Boolean,  # whether every sample of the site says the same
     }
 )
-_PATTERNS = {
-    name: re.compile(pattern) for name, pattern in (SIGNS["words"] | SIGNS["remarks"]).items()
-}
 _PHRASE = re.compile(r"[^\W\d]{2}\W+[^\W\d]{2}|[\u3400-\ud7af]{4}")
 
 
@@ -58,7 +55,7 @@ def remarks_by_site(evidence: Evidence) -> dict[str, tuple[Message, ...]]:
     by_site: dict[str, dict[tuple[str, str], Message]] = defaultdict(dict)
     for site, day, file, row, column, text, _ in _remarks(evidence):
         place = Place(file, row, column, file in evidence.reading.transposed)
-        heading = column if column and not _PATTERNS["free"].search(fold(column)) else ""
+        heading = column if column and not WORDS["free"].search(fold(column)) else ""
         by_site[site][heading, text] = (
             Message("advice.remark.headed", place, text=text, date=day, heading=heading)
             if heading
@@ -77,17 +74,17 @@ def _remarks(evidence: Evidence) -> Iterator[_Remark]:
     for site, day, file, row, column, text, is_stock in _current(evidence).iter_rows():
         heading = fold(column or "")
         # A level of the scheme's, in a column of alerts, is weighed against the results instead.
-        is_weighed = _PATTERNS["alert"].search(heading) and any(n in fold(text) for n in names)
+        is_weighed = WORDS["alert"].search(heading) and any(n in fold(text) for n in names)
         # Beside no count a warning may be a logger's, and under a table it may be a legend.
         levels = bool(column) and file in counted and not is_weighed
         is_alarm = is_alarming(text, levels=levels) or bool(
-            _PATTERNS["scum"].search(heading) and says_yes(text)
+            WORDS["scum"].search(heading) and says_yes(text)
         )
         is_alarm |= not column and bool(
-            _PATTERNS["withdrawn"].search(fold(text))
+            WORDS["withdrawn"].search(fold(text))
             or (site_named(fold(text), evidence) and withdraws(text))
         )
-        is_free = not column or (_PATTERNS["free"].search(heading) and re.search(r"\w", text))
+        is_free = not column or (WORDS["free"].search(heading) and re.search(r"\w", text))
         if is_alarm or is_free or (not is_stock and _PHRASE.search(text)):
             yield _Remark(site, day, file, row, column, text, is_alarm)
 
@@ -126,7 +123,7 @@ def _other_columns(evidence: Evidence, taken: pl.DataFrame) -> Iterator[pl.DataF
     wanted -= set(taken.select("file", "column").unique().rows())
     for sheet in evidence.reading.sheets:
         for heading in sheet.labels:
-            is_free, is_name = (_PATTERNS[kind].search(fold(heading)) for kind in ("free", "names"))
+            is_free, is_name = (WORDS[kind].search(fold(heading)) for kind in ("free", "names"))
             if (sheet.name, heading) in wanted and (is_free or not is_name):
                 cells = sheet.rows.select(
                     "site", "row", date=pl.col("time").dt.date(), text=sheet.labels[heading]
@@ -149,7 +146,7 @@ def _lines(evidence: Evidence) -> pl.DataFrame:
     lines = evidence.reading.stray.filter(_COLUMN.is_null())
     for under, file, row, whole in lines.select("time", "file", "row", "text").iter_rows():
         # A sheet of nothing but remarks is no table of measurements.
-        is_log = row is None and _PATTERNS["free"].search(fold(whole.partition("\n")[0]))
+        is_log = row is None and WORDS["free"].search(fold(whole.partition("\n")[0]))
         for text in whole.splitlines():
             samples = []
             site = site_named(fold(text), evidence)
@@ -158,10 +155,10 @@ def _lines(evidence: Evidence) -> pl.DataFrame:
                 days = sorted(days_named(text)[0])
                 samples += [(site, day) for day in days]
                 is_of_site = bool(under) and not days
-            is_withdrawn = _PATTERNS["withdrawn"].search(fold(text))
-            if is_of_site or is_withdrawn or _PATTERNS["line"].search(fold(text)):
+            is_withdrawn = WORDS["withdrawn"].search(fold(text))
+            if is_of_site or is_withdrawn or WORDS["line"].search(fold(text)):
                 own = evidence.of_target.filter(DATE <= evidence.today, file=file)
-                if is_of_site and not _PATTERNS["line"].search(fold(text)):
+                if is_of_site and not WORDS["line"].search(fold(text)):
                     own = own.filter(site=site)
                 # Above a record of many days, a note is about the record.
                 if under or is_withdrawn or own["date"].n_unique() == 1:

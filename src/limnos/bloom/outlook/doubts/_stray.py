@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from limnos.bloom.outlook.doubts._evidence import CANDIDATES, SIGNS, Evidence
+from limnos.bloom.outlook.doubts._evidence import CANDIDATES, WORDS, Evidence
 from limnos.indicators import fold
 from limnos.reading import days_named
 from limnos.sites import site_key
@@ -17,9 +17,6 @@ _NUMBER = re.compile(
     r"(?<![a-z\d_#])(?<!\d[.:/-])(?<![a-z]-)\d+(?:,\d{3}(?!\d))*+(?:\.\d+)?+(?!\d|[:/-]\d)"
 )
 _YEAR_OR_CODE = re.compile(r"(?:19|20)\d\d(?![\d,.]?\d)|[\d,.]+[a-z_]")
-_WORDS = {
-    name: re.compile(pattern) for name, pattern in (SIGNS["words"] | SIGNS["remarks"]).items()
-}
 
 
 def results(evidence: Evidence) -> Iterator[pl.DataFrame]:
@@ -46,7 +43,7 @@ def _candidate(stray: dict[str, Any], evidence: Evidence) -> dict[str, Any] | No
         "is_sample": False,
         "text": " ".join(stray["text"].splitlines())[:80],
     }
-    if beside and of_counts and _WORDS["multiplied"].search(rest):
+    if beside and of_counts and WORDS["multiplied"].search(rest):
         columns = evidence.reading.columns
         if not any(
             columns.filter(file=stray["file"], indicator=evidence.model.target)["conversion"]
@@ -55,7 +52,7 @@ def _candidate(stray: dict[str, Any], evidence: Evidence) -> dict[str, Any] | No
     # Lines hold addresses and limits too, so one must name a site, or a correction.
     possible = named if site else []
     is_of_its_row = stray["column"] or not days
-    if beside and of_counts and is_of_its_row and (site or _WORDS["corrected"].search(rest)):
+    if beside and of_counts and is_of_its_row and (site or WORDS["corrected"].search(rest)):
         possible.append(beside)
     numbers = list(_counts_in(rest))
     return found | {"date": max(possible), "value": max(numbers)} if possible and numbers else None
@@ -65,10 +62,10 @@ def _counts_in(text: str) -> Iterator[float]:
     """Each number, unless the words round it show it to be something else."""
     for number in _NUMBER.finditer(text):
         start, end = number.span()
-        if _WORDS["cells"].match(text, end) or not (
+        if WORDS["cells"].match(text, end) or not (
             _YEAR_OR_CODE.match(text, start)
-            or _WORDS["numbered"].search(text, max(start - 30, 0), start)
-            or _WORDS["measured"].match(text, end)
+            or WORDS["numbered"].search(text, max(start - 30, 0), start)
+            or WORDS["measured"].match(text, end)
         ):
             yield float(number[0].replace(",", ""))
 
