@@ -10,7 +10,7 @@ import pytest
 
 from limnos import LimnosError
 from limnos.messages import PAGE, Message, Place
-from limnos.web.store import Workspace
+from limnos.operate.store import Workspace
 from tests.web.driving import Visit, opened
 
 FORMAT_1 = Path(__file__).with_name("workspace-1.json").read_text("utf-8")

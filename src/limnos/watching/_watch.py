@@ -12,18 +12,16 @@ from limnos.errors import LimnosError
 from limnos.messages import SIMULATED, Message
 from limnos.parallel import cluster
 from limnos.reading import Inputs, ReadOptions, read
-from limnos.watching._clocks import without_resets
-from limnos.watching._doubts import doubts, strangers, unseen, withheld, without_strays
 from limnos.watching._limits import GivenLimits, Limit, built_in_limits, load_limits
 from limnos.watching._network import sites_in, watch_all
 from limnos.watching._one_station import MOST_INDICATORS, Context, Outcome, Settings
-from limnos.watching._probes import second_probes, without_housekeeping
-from limnos.watching._record import COLUMNS, one_at_a_time, records
+from limnos.watching._prepared import Prepared, prepare
+from limnos.watching._record import one_at_a_time, records
 from limnos.watching._result import Watch
 from limnos.watching._sources import GivenSources, load_sources
 from limnos.watching._station import Series
 from limnos.watching._traits import traits_of
-from limnos.watching._visits import load_visits, marked_visits
+from limnos.watching._visits import load_visits
 
 FALSE_ALARMS = (0.001, 0.3)
 USUAL_FALSE_ALARMS = 0.05
@@ -60,20 +58,52 @@ def watch(
     scheduler : the address of a Dask scheduler to spread the stations over.
     options : as for `read`.
     """
-    if not FALSE_ALARMS[0] <= false_alarms <= FALSE_ALARMS[1]:
-        low, high = FALSE_ALARMS
-        raise LimnosError("watch.error.false_alarms", given=false_alarms, low=low, high=high)
+    check_false_alarms(false_alarms)
     moment = datetime.now().astimezone() if now is None else _moment(now, "now")
-    reading, ignored = without_housekeeping(read(inputs, keep_going=True, **options))
-    reading, resets = without_resets(reading)
-    table = reading.observations.select(COLUMNS)
-    if (blanks := withheld(reading)).height:
-        table = pl.concat([table, blanks], rechunk=False)
-    table, strays = without_strays(table, moment.replace(tzinfo=None))
+    prepared = prepare(read(inputs, keep_going=True, **options), moment)
+    with cluster(scheduler):
+        return assess(
+            prepared,
+            sources=sources,
+            limits=limits,
+            visits=visits,
+            false_alarms=false_alarms,
+            since=since,
+            now=moment,
+            **options,
+        )
+
+
+def check_false_alarms(share: float) -> None:
+    if not FALSE_ALARMS[0] <= share <= FALSE_ALARMS[1]:
+        low, high = FALSE_ALARMS
+        raise LimnosError("watch.error.false_alarms", given=share, low=low, high=high)
+
+
+def assess(
+    prepared: Prepared,
+    *,
+    now: datetime,
+    sources: GivenSources | None = None,
+    limits: GivenLimits | None = None,
+    visits: Inputs | None = None,
+    false_alarms: float = USUAL_FALSE_ALARMS,
+    since: date | str | None = None,
+    **options: Unpack[ReadOptions],
+) -> Watch:
+    """`watch`, for readings that have been through `prepare`.
+
+    Parameters
+    ----------
+    prepared : the stations' readings.
+    now, sources, limits, visits, false_alarms, since : as for `watch`.
+    options : how to read the files of sources and of visits.
+    """
+    table, measures = prepared.table, prepared.measures
     sites = sites_in(table)
     if sites.is_empty():
         raise LimnosError("watch.error.no_times")
-    measures, measured = second_probes(reading), set(sites["indicators"].explode())
+    measured = set(sites["indicators"].explode())
     own = {} if limits is None else load_limits(limits, measured)
     kinds = {name: measures.get(name, name) for name in measured}
     wanted = [
@@ -82,53 +112,48 @@ def watch(
     is_station = pl.col("indicators").list.eval(pl.element().is_in(wanted)).list.any()
     stations, gauges = sites.filter(is_station), sites.filter(~is_station)
     too_wide = _too_wide(stations, measured)
-    firsts = _firsts(since, stations, table, moment)
+    firsts = _firsts(since, stations, table, now)
     hints: ReadOptions = {**options, "rulings": None}
     named, flaws, notes = None, list[Message](), list[Message]()
     if sources is not None:
         named, flaws, notes = load_sources(sources, set(kinds.values()), **hints)
-    visited = marked_visits(reading)
+    visited = prepared.visits
     if visits is not None:
         listed, faulty = load_visits(visits, stations["site"].to_list(), **hints)
         visited, flaws = pl.concat([visited, listed]), flaws + faulty
 
     shared, unshared = _gauges(table, gauges)
     # A standard names much that no station measures, so only an odd unit casts doubt on it.
-    odd = strangers(reading, by_name=own not in built_in_limits().values()) if own else []
+    odd = prepared.odd_units if own in built_in_limits().values() else prepared.odd_names
     traced = TRACED // stations.height
-    settings = Settings(named, own, odd, measures, false_alarms, moment, shared, traced)
-    open_questions = doubts(reading, stations.select("site", "last"))
+    settings = Settings(named, own, odd if own else [], measures, false_alarms, now, shared, traced)
     contexts = {
-        site: Context(firsts.get(site), open_questions[site] + too_wide.get(site, []))
+        site: Context(
+            firsts.get(site),
+            [*prepared.doubts.get(site, ()), *too_wide.get(site, ())],
+            [*prepared.wrong_clocks.get(site, ())],
+        )
         for site in stations["site"]
     }
-    wrong_clocks = [(site, Message("watch.now.ahead", last=last)) for site, last in strays.items()]
-    wrong_clocks += [(reset.site, reset.message) for reset in resets if reset.ongoing]
-    ignored += [reset.message for reset in resets if not reset.ongoing]
-    for site, message in wrong_clocks:
-        if site in contexts:
-            contexts[site].wrong_clock.append(message)
     for site, start, end in visited.filter(pl.col("site").is_in(list(contexts))).rows():
         contexts[site].visits.append((start, end))
-    with cluster(scheduler):
-        outcomes = watch_all(table, stations, settings, contexts)
+    outcomes = watch_all(table, stations, settings, contexts)
     if not own and all(outcome.status.now == "sparse" for outcome in outcomes):
         raise LimnosError("watch.error.sparse", finding=outcomes[0].status.findings[0])
-    messages = [*flaws, *reading.messages, *ignored, *notes, *unshared]
+    messages = [*flaws, *prepared.messages, *notes, *unshared]
     messages += _notes(own, {*kinds, *kinds.values()}, outcomes)
-    messages += unseen(reading, sites["site"])
     return Watch(
         stations=tuple(outcome.status for outcome in outcomes),
         found=tuple(event for outcome in outcomes for event in outcome.events),
         readings=pl.concat(outcome.readings for outcome in outcomes),
         traces=tuple(trace for outcome in outcomes for trace in outcome.traces),
-        units=dict(reading.observations.group_by("indicator").agg(pl.first("unit")).rows()),
+        units=prepared.units,
         sources=named.names if named else (),
         limits=own,
         false_alarms=false_alarms,
         since=max(firsts.values(), default=None),
         messages=tuple(dict.fromkeys(messages)),
-        simulated=reading.simulated or SIMULATED in notes,
+        simulated=prepared.simulated or SIMULATED in notes,
     )
 
 

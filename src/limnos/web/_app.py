@@ -12,12 +12,12 @@ from starlette.exceptions import HTTPException
 
 from limnos.errors import LimnosError
 from limnos.messages import Message
+from limnos.operate.projects import Tasks, Work
+from limnos.operate.store import Conflict, NotFound, Workspace
 from limnos.output import PathLike
 from limnos.web import api, page
 from limnos.web._context import Context
 from limnos.web._guard import Guard, Token
-from limnos.web.store import Conflict, NotFound, Workspace
-from limnos.web.work import Tasks, Work
 
 MAX_MEGABYTES = 200
 MOST_FILES = 2_000

@@ -11,10 +11,10 @@ from fastapi.responses import HTMLResponse
 
 from limnos.indicators import INDICATORS
 from limnos.messages import PAGE, Voice, languages
+from limnos.operate.projects import Tasks, Work
+from limnos.operate.store import Workspace
 from limnos.report import environment
 from limnos.web._guard import Token
-from limnos.web.store import Workspace
-from limnos.web.work import Tasks, Work
 
 # One entry of Accept-Language (RFC 9110, 12.5.4): a language, any region, and any weight.
 _WANTED = re.compile(r"([a-z]+)(?:-[\w-]+)?(?:\s*;\s*q=([01](?:\.\d*)?))?")

@@ -13,12 +13,12 @@ from fastapi.responses import Response
 from limnos.bloom import Forecast
 from limnos.errors import Question
 from limnos.messages import API, Message
+from limnos.operate.projects import FilesQuestion, advice_of
+from limnos.operate.store import Job
 from limnos.output import stream_csv
 from limnos.results import Result
 from limnos.source import Identification
 from limnos.web.api._requests import FileOptions, ForecastOptions, IdentifyOptions, Shape
-from limnos.web.store import Job
-from limnos.web.work import FilesQuestion, advice_of
 
 Rows = list[dict[str, Any]]
 

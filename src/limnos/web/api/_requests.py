@@ -18,8 +18,8 @@ from pydantic_core import PydanticCustomError
 
 from limnos.errors import LimnosError
 from limnos.messages import API
+from limnos.operate.projects import Posted
 from limnos.reading import Upload
-from limnos.web.work import Posted
 
 Cell = StrictInt | StrictFloat | str | None
 

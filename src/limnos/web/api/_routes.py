@@ -8,6 +8,8 @@ from fastapi.responses import Response
 from limnos.bloom import BloomModel, Forecast
 from limnos.errors import LimnosError
 from limnos.messages import API
+from limnos.operate.projects import Posted
+from limnos.operate.store import Project
 from limnos.reading import Upload
 from limnos.results import Result
 from limnos.watching import Watch
@@ -39,8 +41,6 @@ from limnos.web.api._requests import (
     WatchRequest,
     frame_of,
 )
-from limnos.web.store import Project
-from limnos.web.work import Posted
 
 DESCRIPTION = (
     "Post readings, and get their source, a bloom forecast or the state of a station. "

@@ -4,8 +4,8 @@ from typing import Any
 
 import polars as pl
 
+from limnos.operate.store import Pile, Project, rows_of
 from limnos.reading import Reading
-from limnos.web.store import Pile, Project, rows_of
 
 
 def column_rows(project: Project, readings: dict[Pile, Reading]) -> list[dict[str, Any]]:

@@ -13,12 +13,12 @@ from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Resp
 import limnos
 from limnos.bloom import Forecast
 from limnos.errors import LimnosError
+from limnos.operate.projects import account, result_again
+from limnos.operate.store import NotFound, Outcome, Pile, Project
 from limnos.output import stream_csv
 from limnos.results import Result
 from limnos.web._context import Context, InContext
 from limnos.web._guard import REPORT_HEADERS
-from limnos.web.store import NotFound, Outcome, Pile, Project
-from limnos.web.work import account, result_again
 
 router = APIRouter(prefix="/projects/{project_id}")
 

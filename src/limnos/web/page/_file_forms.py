@@ -8,10 +8,10 @@ from pydantic import BaseModel
 
 from limnos.errors import LimnosError
 from limnos.messages import Message
-from limnos.web import work
+from limnos.operate import projects
+from limnos.operate.store import Conflict, NotFound, Pile
 from limnos.web._context import InContext
 from limnos.web.page._forms import Text, Texts, back_to
-from limnos.web.store import Conflict, NotFound, Pile
 
 router = APIRouter(prefix="/projects/{project_id}")
 
@@ -33,7 +33,7 @@ def add_files(
         raise LimnosError("web.none_chosen")
     with context.tasks.changing(project_id) as project:
         for name, content in sorted(chosen, key=lambda file: file[0]):
-            work.add_file(context.workspace, project, pile, name, content.read())
+            projects.add_file(context.workspace, project, pile, name, content.read())
         settings = project.settings  # An example's fixed day would hide any later sample.
         if pile == project.answered_pile and (day := settings.today or settings.now):
             settings.today = settings.now = None
@@ -46,7 +46,7 @@ def tell_of_file(
     context: InContext, project_id: str, file_id: str, answers: Annotated[FileAnswers, Form()]
 ) -> Response:
     with context.tasks.changing(project_id) as project:
-        work.file_of(project, file_id).answers = answers.model_dump(exclude_defaults=True)
+        projects.file_of(project, file_id).answers = answers.model_dump(exclude_defaults=True)
     return back_to(project, "/files")
 
 
@@ -55,14 +55,14 @@ def change_file(
     context: InContext, project_id: str, file_id: str, action: Literal["use", "set-aside", "delete"]
 ) -> Response:
     with context.tasks.changing(project_id) as project:
-        file = work.file_of(project, file_id)
+        file = projects.file_of(project, file_id)
         if action != "delete":
             file.in_use = action == "use"
         elif file.in_use:
             raise Conflict("web.in_use", name=file.name)
         else:
             project.files.remove(file)
-            work.drop_orphans(project, context.work.readings)
+            projects.drop_orphans(project, context.work.readings)
     return back_to(project, "/files")
 
 
@@ -80,10 +80,10 @@ def tell_of_columns(
     every = [file.id for file in asked.files]
     rows = zip(column, indicator, unit, within or [""] * len(column), strict=False)
     meanings = [
-        work.Meaning(heading.strip(), name, written.strip(), ids.split() or every)
+        projects.Meaning(heading.strip(), name, written.strip(), ids.split() or every)
         for heading, name, written, ids in rows
     ]
-    columns = work.tell_of_columns(asked, meanings, context.work.readings)
+    columns = projects.tell_of_columns(asked, meanings, context.work.readings)
     with context.tasks.changing(project_id) as project:
         project.columns = columns
     return back_to(project, "/files")
@@ -110,7 +110,7 @@ def answer(
     if not (answers := [each for each in answer if each]):
         raise LimnosError("web.no_answer")
     with context.tasks.changing(project_id) as project:
-        work.answer(project, question, answers)
+        projects.answer(project, question, answers)
         project.task = asked.task
     return back_to(project)
 
@@ -131,11 +131,11 @@ def rule(
 ) -> Response:
     """Say which values stand, one by one or as all those of a `file`."""
     asked = context.workspace.project(project_id, "bloom")
-    found = work.open_differences(context.work.readings.of(asked, "training"))
-    if seen != work.stamp(found):
+    found = projects.open_differences(context.work.readings.of(asked, "training"))
+    if seen != projects.stamp(found):
         raise Conflict("web.answered")
     with context.tasks.changing(project_id) as project:
-        work.settle(project, found, values=values, file=file)
+        projects.settle(project, found, values=values, file=file)
         project.task = asked.task or "update"
     return back_to(project)
 
@@ -144,7 +144,7 @@ def rule(
 def take_back_rulings(context: InContext, project_id: str, ruling: Text = "") -> Response:
     """Take back the ruling that has this stamp, or with none given, all of them."""
     with context.tasks.changing(project_id) as project:
-        kept = [each for each in project.rulings if ruling not in ("", work.stamp(each))]
+        kept = [each for each in project.rulings if ruling not in ("", projects.stamp(each))]
         if kept == project.rulings:
             raise NotFound("web.no_ruling")
         project.rulings = kept

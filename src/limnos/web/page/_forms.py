@@ -6,7 +6,7 @@ from fastapi import Form
 from fastapi.responses import RedirectResponse, Response
 
 from limnos.messages import Voice
-from limnos.web.store import OWN_LABEL, Project
+from limnos.operate.store import OWN_LABEL, Project
 
 Text = Annotated[str, Form(max_length=500)]
 Texts = Annotated[list[str], Form()]

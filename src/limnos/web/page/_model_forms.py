@@ -11,10 +11,10 @@ from limnos.bloom import built_in_schemes
 from limnos.errors import LimnosError
 from limnos.messages import Place
 from limnos.modelfile import Damaged
+from limnos.operate.projects import put_in_use
+from limnos.operate.store import Conflict, NotFound, Trained
 from limnos.web._context import InContext
 from limnos.web.page._forms import Text, back_to
-from limnos.web.store import Conflict, NotFound, Trained
-from limnos.web.work import put_in_use
 
 router = APIRouter(prefix="/projects/{project_id}")
 

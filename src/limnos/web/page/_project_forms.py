@@ -9,11 +9,11 @@ from fastapi import APIRouter, Form, Request
 from fastapi.responses import RedirectResponse, Response
 
 from limnos import demo
+from limnos.operate.projects import add_file
+from limnos.operate.store import Job, Pile
 from limnos.web._context import InContext
 from limnos.web._guard import COOKIE, SIGN_IN
 from limnos.web.page._forms import Text, back_to
-from limnos.web.store import Job, Pile
-from limnos.web.work import add_file
 
 router = APIRouter()
 

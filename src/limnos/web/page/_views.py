@@ -13,14 +13,14 @@ from limnos.bloom import built_in_schemes
 from limnos.bloom.data import DEFAULT_SCHEME
 from limnos.bloom.evaluate import FALSE_ALARMS
 from limnos.errors import LimnosError
+from limnos.operate import projects
+from limnos.operate.store import Project
 from limnos.reading import Difference, Reading
-from limnos.web import work
 from limnos.web._context import Context, InContext, templates
 from limnos.web._guard import SIGN_IN
 from limnos.web.page import _reference
 from limnos.web.page._columns import column_rows
 from limnos.web.page._forms import QUESTIONS, choices, roles
-from limnos.web.store import Project
 
 router = APIRouter()
 
@@ -81,7 +81,7 @@ def files_page(context: InContext, project_id: str) -> Response:
     return context.page(
         "files.html",
         **values,
-        readings={pile: work.account(project, pile, read) for pile, read in readings.items()},
+        readings={pile: projects.account(project, pile, read) for pile, read in readings.items()},
         columns=column_rows(project, readings),
     )
 
@@ -104,11 +104,11 @@ def model_page(context: InContext, project_id: str) -> Response:
         **values,
         reading=readings.get("training"),
         earlier=[
-            (each, work.score(context.work, project, each)) for each in project.earlier_models
+            (each, projects.score(context.work, project, each)) for each in project.earlier_models
         ],
-        score=project.model and work.score(context.work, project, project.model),
+        score=project.model and projects.score(context.work, project, project.model),
         schemes=built_in_schemes(),
-        settings=work.choices_in_force(project, values["model"]),
+        settings=projects.choices_in_force(project, values["model"]),
         usual_scheme=_usual_scheme(readings.get("training")),
     )
 
@@ -156,9 +156,9 @@ def _view(context: Context, project_id: str) -> tuple[Project, dict[str, Any]]:
         "base": f"/projects/{project.id}",
         "sites": _sites(context, project) if asked == "drivers" else [],
         "differences": differences,
-        "rival_files": work.rival_files(differences),
-        "stamp": work.stamp,
-        "ALL": work.ALL,
+        "rival_files": projects.rival_files(differences),
+        "stamp": projects.stamp,
+        "ALL": projects.ALL,
         "CHOICES": choices(context.say),
         "QUESTIONS": QUESTIONS,
         "ROLES": roles(context.say),
@@ -167,7 +167,7 @@ def _view(context: Context, project_id: str) -> tuple[Project, dict[str, Any]]:
 
 def _differences(context: Context, project: Project) -> list[Difference]:
     reading = context.work.readings.readable(project).get("training")
-    return [] if reading is None else work.open_differences(reading)
+    return [] if reading is None else projects.open_differences(reading)
 
 
 def _usual_scheme(reading: Reading | None) -> str:

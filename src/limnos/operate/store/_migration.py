@@ -8,9 +8,9 @@ import msgspec
 
 from limnos.errors import LimnosError
 from limnos.messages import Message
+from limnos.operate.store._records import Description, Project
+from limnos.operate.store._uploads import upload_of
 from limnos.reading import Ruling, Upload, differences, read
-from limnos.web.store._records import Description, Project
-from limnos.web.store._uploads import upload_of
 
 Locate = Callable[[Project, str], Path]
 Verdicts = dict[str, bool]  # of format 1: "file, row, column" -> whether that cell is right

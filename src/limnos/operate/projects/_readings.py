@@ -4,9 +4,9 @@ from typing import get_args
 
 import limnos
 from limnos.errors import LimnosError
+from limnos.operate.store import Conflict, File, Pile, Project, Workspace, upload_of
 from limnos.reading import Reading, Upload
 from limnos.source.data import as_samples
-from limnos.web.store import Conflict, File, Pile, Project, Workspace, upload_of
 
 
 class Readings:

@@ -8,21 +8,21 @@ from limnos.bloom import BloomModel, Forecast
 from limnos.errors import LimnosError
 from limnos.messages import Place
 from limnos.models import Model
-from limnos.reading import Reading
-from limnos.source import Identification, SourceModel
-from limnos.watching import Watch
-from limnos.web.store import (
+from limnos.operate.projects._copies import ask_of_copies, ask_of_repeats
+from limnos.operate.projects._corrections import ask_of_differences
+from limnos.operate.projects._doubts import ask_of_columns, ask_of_site
+from limnos.operate.projects._posted import Expected, Posted, read_posted, shared_answers
+from limnos.operate.projects._readings import Readings
+from limnos.operate.store import (
     Conflict,
     Pile,
     Project,
     Workspace,
     columns_option,
 )
-from limnos.web.work._copies import ask_of_copies, ask_of_repeats
-from limnos.web.work._corrections import ask_of_differences
-from limnos.web.work._doubts import ask_of_columns, ask_of_site
-from limnos.web.work._posted import Expected, Posted, read_posted, shared_answers
-from limnos.web.work._readings import Readings
+from limnos.reading import Reading
+from limnos.source import Identification, SourceModel
+from limnos.watching import Watch
 
 MODELS_IN_MEMORY = 16
 

@@ -5,10 +5,10 @@ from itertools import combinations
 import polars as pl
 
 from limnos.messages import Place
+from limnos.operate.projects._doubts import FilesQuestion
+from limnos.operate.projects._files import is_alike
+from limnos.operate.store import File, Pile, Project, rows_of
 from limnos.reading import Reading, read_samples
-from limnos.web.store import File, Pile, Project, rows_of
-from limnos.web.work._doubts import FilesQuestion
-from limnos.web.work._files import is_alike
 
 _RESULT = ["site", "time", "indicator"]
 _BY_CHANCE = 2  # samples that two unrelated files may share, such as blanks

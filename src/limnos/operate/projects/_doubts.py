@@ -7,9 +7,9 @@ import polars as pl
 
 from limnos.errors import Question
 from limnos.messages import Message, Place
+from limnos.operate.projects._files import file_of
+from limnos.operate.store import ColumnAnswer, Project, rows_of
 from limnos.reading import Reading
-from limnos.web.store import ColumnAnswer, Project, rows_of
-from limnos.web.work._files import file_of
 
 
 class FilesQuestion(Question):

@@ -7,11 +7,11 @@ import msgspec
 import limnos
 from limnos.bloom import Forecast
 from limnos.messages import Voice
+from limnos.operate.projects._work import Work
+from limnos.operate.store import Advice, Finding, Lever, Outcome, Project
 from limnos.output import write_csv
 from limnos.source import Identification
 from limnos.watching import Watch
-from limnos.web.store import Advice, Finding, Lever, Outcome, Project
-from limnos.web.work._work import Work
 
 
 def write_outcome(work: Work, project: Project, say: Voice) -> Outcome | None:

@@ -7,11 +7,11 @@ import polars as pl
 
 from limnos.errors import LimnosError, Question
 from limnos.indicators import INDICATORS
+from limnos.operate.projects._doubts import presumed
+from limnos.operate.projects._files import file_of, is_alike
+from limnos.operate.projects._readings import Readings
+from limnos.operate.store import ColumnAnswer, Problem, Project, rows_of
 from limnos.reading import Reading
-from limnos.web.store import ColumnAnswer, Problem, Project, rows_of
-from limnos.web.work._doubts import presumed
-from limnos.web.work._files import file_of, is_alike
-from limnos.web.work._readings import Readings
 
 
 class Meaning(NamedTuple):

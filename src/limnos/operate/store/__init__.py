@@ -1,6 +1,7 @@
 """The workspace: what is remembered, and how it is kept on disk."""
 
-from limnos.web.store._records import (
+from limnos.operate.store._json import decoded, encoded
+from limnos.operate.store._records import (
     OWN_LABEL,
     Advice,
     ColumnAnswer,
@@ -15,8 +16,8 @@ from limnos.web.store._records import (
     Settings,
     Trained,
 )
-from limnos.web.store._uploads import columns_option, file_named, rows_of, upload_of
-from limnos.web.store._workspace import Conflict, NotFound, Workspace
+from limnos.operate.store._uploads import columns_option, file_named, rows_of, upload_of
+from limnos.operate.store._workspace import Conflict, NotFound, Workspace
 
 __all__ = [
     "OWN_LABEL",
@@ -36,6 +37,8 @@ __all__ = [
     "Trained",
     "Workspace",
     "columns_option",
+    "decoded",
+    "encoded",
     "file_named",
     "rows_of",
     "upload_of",

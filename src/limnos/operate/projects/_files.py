@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from secrets import token_hex
 
 from limnos.messages import Message
+from limnos.operate.store import File, NotFound, Pile, Project, Workspace
 from limnos.reading import lasting
-from limnos.web.store import File, NotFound, Pile, Project, Workspace
 
 LONGEST_NAME = 250
 

@@ -9,9 +9,9 @@ import polars as pl
 import limnos
 from limnos.errors import LimnosError, Question
 from limnos.messages import Message, Place
+from limnos.operate.projects._readings import Readings
+from limnos.operate.store import Project, file_named, rows_of
 from limnos.reading import Difference, Reading, Reason, Ruling, differences
-from limnos.web.store import Project, file_named, rows_of
-from limnos.web.work._readings import Readings
 
 ALL = "*"  # the answer that every value stands
 

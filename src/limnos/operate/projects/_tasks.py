@@ -11,12 +11,12 @@ from typing import Self, get_args
 from limnos import progress
 from limnos.errors import LimnosError, Question
 from limnos.messages import PAGE, Message, Voice
-from limnos.web.store import Conflict, Pile, Problem, Project, file_named
-from limnos.web.work._corrections import overruled_in
-from limnos.web.work._doubts import FilesQuestion, ask_of_columns
-from limnos.web.work._models import put_in_use, train
-from limnos.web.work._outcomes import write_outcome
-from limnos.web.work._work import Work
+from limnos.operate.projects._corrections import overruled_in
+from limnos.operate.projects._doubts import FilesQuestion, ask_of_columns
+from limnos.operate.projects._models import put_in_use, train
+from limnos.operate.projects._outcomes import write_outcome
+from limnos.operate.projects._work import Work
+from limnos.operate.store import Conflict, Pile, Problem, Project, file_named
 
 SECONDS_TO_STOP = 10
 # What a task changes. The project may be renamed meanwhile.

@@ -10,10 +10,10 @@ from limnos.bloom import BloomModel, built_in_schemes
 from limnos.errors import LimnosError
 from limnos.messages import Message
 from limnos.models import Model
+from limnos.operate.projects._labels import label_headings
+from limnos.operate.projects._work import Work, chosen_in
+from limnos.operate.store import Conflict, Project, Settings, Trained
 from limnos.source import SourceModel
-from limnos.web.store import Conflict, Project, Settings, Trained
-from limnos.web.work._labels import label_headings
-from limnos.web.work._work import Work, chosen_in
 
 EARLIER_MODELS = 5
 

@@ -34,6 +34,7 @@ class File(Struct, kw_only=True):
     answers: dict[str, str] = {}  # date_order, decimal, year, encoding, site, own_label
     ruled_on: bool = False  # the user has seen where its values differ from another file's
     replaces_none: bool = False  # the user has said so, though it looks like a corrected copy
+    feed: str = ""  # the id of the feed that delivered it, if it was not uploaded
 
 
 class ColumnAnswer(Struct):

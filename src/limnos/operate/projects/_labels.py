@@ -6,8 +6,8 @@ import polars as pl
 
 from limnos.errors import LimnosError, Question
 from limnos.messages import Place
+from limnos.operate.store import OWN_LABEL, ColumnAnswer, File, Project, rows_of
 from limnos.reading import Reading
-from limnos.web.store import OWN_LABEL, ColumnAnswer, File, Project, rows_of
 
 _NO_LABELS = ["measurement", "site", "date", "clock", "parameter", "value", "unit"]
 

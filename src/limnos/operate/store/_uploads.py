@@ -6,8 +6,8 @@ from typing import Any, cast
 
 import polars as pl
 
+from limnos.operate.store._records import OWN_LABEL, ColumnAnswer, File, Project
 from limnos.reading import ReadOptions, Upload
-from limnos.web.store._records import OWN_LABEL, ColumnAnswer, File, Project
 
 
 def upload_of(project: Project, file: File, path: Path) -> Upload:

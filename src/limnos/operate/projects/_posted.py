@@ -8,10 +8,10 @@ import polars as pl
 import limnos
 from limnos.errors import LimnosError, Question
 from limnos.indicators import INDICATORS, key
+from limnos.operate.projects._readings import Readings
+from limnos.operate.store import ColumnAnswer, Job, Pile, Project, columns_option, rows_of
 from limnos.reading import Reading, Upload
 from limnos.sites import site_key
-from limnos.web.store import ColumnAnswer, Job, Pile, Project, columns_option, rows_of
-from limnos.web.work._readings import Readings
 
 _OWN_NAMES = {key(name) for name in INDICATORS}
 _LEARNT_FROM: dict[Job, Pile] = {"bloom": "training", "source": "training", "watch": "samples"}

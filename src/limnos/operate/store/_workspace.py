@@ -7,24 +7,24 @@ the new one.
 import hashlib
 import re
 import shutil
+import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from copy import deepcopy
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
-import filelock
 import msgspec
 
 from limnos.errors import LimnosError
 from limnos.messages import Message, Place
+from limnos.operate.store._json import decoded, encoded
+from limnos.operate.store._migration import projects_in
+from limnos.operate.store._records import FORMAT, Job, Project
 from limnos.output import PathLike, replacing
-from limnos.web.store._migration import projects_in
-from limnos.web.store._records import FORMAT, Description, Job, Project
 
-DESCRIPTION = "workspace.json"
+DESCRIPTION, DATABASE = "workspace.json", "workspace.sqlite"
 
 
 class NotFound(LimnosError):
@@ -39,52 +39,78 @@ class Workspace:
     def __init__(self, folder: PathLike) -> None:
         self.folder = Path(folder).expanduser().resolve()
         self.lock = threading.RLock()
-        self._claim = filelock.FileLock(self.folder / "workspace.lock", thread_local=False)
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._claim.acquire(blocking=False)
-            self._projects: dict[str, Project] = {}
+            self._db = sqlite3.connect(
+                self.folder / DATABASE, timeout=60, isolation_level=None, check_same_thread=False
+            )
+            self._db.executescript("PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON")
+            for script in sorted((Path(__file__).parent / "schema").glob("*.sql")):
+                self._db.executescript(script.read_text("utf-8"))
             self._load()
-        except filelock.Timeout:
-            raise LimnosError("web.workspace.taken", folder=folder) from None
         except OSError as error:
             raise LimnosError(
                 "web.workspace.unusable", folder=folder, cause=error.strerror
             ) from error
 
     def close(self) -> None:
-        self._claim.release()
+        self._db.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All that is written in the block is kept, or none of it. Blocks may be nested."""
+        with self.lock:
+            if self._db.in_transaction:
+                yield
+                return
+            self._db.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                self._db.commit()
+            except BaseException:
+                self._db.rollback()
+                raise
+
+    def execute(self, sql: str, *values: object) -> list[Any]:
+        """The rows of one statement. Outside a `transaction` it is one of its own."""
+        with self.lock:
+            return self._db.execute(sql, values).fetchall()
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.transaction():
+            self._db.executemany(sql, rows)
 
     @property
     def projects(self) -> list[Project]:
-        return list(self._projects.values())
+        rows = self.execute("SELECT record FROM projects ORDER BY rowid")
+        return [decoded(record, Project) for (record,) in rows]
 
     def project(self, project_id: str, job: Job | None = None) -> Project:
         """A snapshot, which later changes leave alone. With `job`, it must be for that job."""
-        if not (project := self._projects.get(project_id)):
+        if not (rows := self.execute("SELECT record FROM projects WHERE id = ?", project_id)):
             raise NotFound("web.no_project")
+        project = decoded(rows[0][0], Project)
         if job not in (None, project.job):
             raise Conflict("web.other_job", name=project.name, job=project.job, wanted=job)
         return project
 
     def create(self, name: str, job: Job) -> Project:
         project = Project(id=token_hex(4), name=name, job=job)
-        with self.lock:
-            self._commit(self._projects | {project.id: project})
+        self._write(project)
         return project
 
     @contextmanager
     def editing(self, project_id: str) -> Iterator[Project]:
         """A copy to change, which is kept only if the block ends well and it can be written."""
-        with self.lock:
-            project = deepcopy(self.project(project_id))
+        with self.transaction():
+            project = self.project(project_id)
             yield project
-            self._commit(self._projects | {project.id: project})
+            self._write(project)
 
     def delete(self, project_id: str) -> None:
         with self.lock:
             doomed = self.project(project_id)
-            self._commit({each.id: each for each in self.projects if each is not doomed})
+            self.execute("DELETE FROM projects WHERE id = ?", project_id)
         shutil.rmtree(self.path(doomed), ignore_errors=True)
 
     def path(self, project: Project, stored: str = "") -> Path:
@@ -126,13 +152,14 @@ class Workspace:
 
     def _load(self) -> None:
         path = self.folder / DESCRIPTION
-        if not path.exists():
+        if not path.exists() or self.projects:
             return
         written = path.read_bytes()
         try:
             stored = msgspec.json.decode(written, type=dict)
             if (found := stored["format"]) <= FORMAT:
-                self._projects = {each.id: each for each in projects_in(stored, self.path)}
+                for each in projects_in(stored, self.path):
+                    self._write(each)
         except (msgspec.MsgspecError, AttributeError, KeyError, TypeError, ValueError) as error:
             raise LimnosError("web.workspace.damaged", Place(str(path)), cause=error) from error
         if found > FORMAT:
@@ -142,12 +169,10 @@ class Workspace:
         if found < FORMAT:
             with replacing(path.with_suffix(f".format-{found}.json")) as copy:
                 copy.write(written)
-            self._commit(self._projects)
 
-    def _commit(self, projects: dict[str, Project]) -> None:
-        encoded = msgspec.json.encode(
-            Description(FORMAT, list(projects.values())), enc_hook=Message.to_json
+    def _write(self, project: Project) -> None:
+        self.execute(
+            "INSERT INTO projects VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2",
+            project.id,
+            encoded(project),
         )
-        with replacing(self.folder / DESCRIPTION) as file:
-            file.write(msgspec.json.format(encoded, indent=1))
-        self._projects = projects

@@ -1,0 +1,1 @@
+from .store import Workspace as Workspace

@@ -1,0 +1,1 @@
+"""The readings of watched stations, kept for good."""

@@ -1,0 +1,1 @@
+"""Feeds: where a project's readings come from."""

@@ -1,0 +1,106 @@
+"""What an assessment finds, and the incident that lasts. These field names are stored."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from limnos.messages import Message
+from limnos.results import Severity
+
+Kind = Literal[
+    "change", "limit", "probe", "silence",  # of a watch
+    "bloom", "notice", "pollution", "overdue",  # of a forecast, and of source naming
+    "delivery", "failure",  # of a feed, and of Limnos itself
+]  # fmt: skip
+Cause = Literal["spill", "storm", "maintenance", "probe", "other"]
+Step = Literal["opened", "worsened", "changed", "acknowledged", "closed", "reopened", "withdrawn"]
+
+
+class Condition(Struct, kw_only=True):
+    """Something that a round found. Its times are on the site's own clock."""
+
+    site: str
+    """Empty if it may concern any site of the project."""
+    kind: Kind
+    severity: Severity
+    headline: Message
+    """What and how bad, as a short phrase without the site, the time or a full stop."""
+    start: datetime
+    details: list[Message] = []
+    """Whole sentences, the weightiest first."""
+    subject: str = ""
+    """What tells it from others of its kind at its site, such as a file's name."""
+    state: str = ""
+    """A code, such as the advice. When it changes, people are told again."""
+    open: bool = True
+    end: datetime | None = None
+    """Of an event: its last reading so far. A condition with none lasts while rounds find it."""
+    raised: datetime | None = None
+    """Of an event: when it could first be told."""
+    indicators: list[str] = []
+    moves: dict[str, float] = {}
+    """Of a change: how far each indicator moved, in what it strays by itself."""
+    old: bool = False
+    """Old news, such as an event in a first import that is over. It goes only to the digest."""
+    simulated: bool = False
+
+
+class Acknowledgement(Struct):
+    at: datetime
+    cause: Cause | None = None
+    note: str = ""
+
+
+class Incident(Struct, kw_only=True):
+    """Something that a person should know of. Its own times are those of rounds, with a zone."""
+
+    id: int
+    project: str
+    condition: Condition
+    """As it was last found."""
+    severity: Severity
+    """The highest that it reached."""
+    opened: datetime
+    closed: datetime | None = None
+    withdrawn: bool = False
+    """Later readings showed that it was none, or that it was part of another."""
+    revision: int = 1
+    """Rises each time that it worsens, changes its kind or state, or opens again."""
+    acknowledged: Acknowledgement | None = None
+    """Of this revision. An earlier one stays in the history."""
+    cause: Cause | None = None
+    """The last that anyone gave."""
+    resembles: Message | None = None
+    """A sentence on the labelled incident that it is like."""
+
+
+class Entry(Struct):
+    """One line of an incident's history."""
+
+    at: datetime
+    step: Step
+    severity: Severity
+    headline: Message
+    cause: Cause | None = None
+    note: str = ""
+
+
+class Standing(Struct, kw_only=True):
+    """What the last round said of one site: its `Assessment`, in the form that is stored."""
+
+    site: str
+    state: str
+    severity: Severity | None
+    reasons: list[Message]
+    doubts: list[Message]
+    until: datetime | None
+    last: datetime | None
+    """The time of its newest reading or sample."""
+
+
+class Found(Struct):
+    """What one job found in one round."""
+
+    standings: list[Standing]
+    conditions: list[Condition]

@@ -1,0 +1,4 @@
+CREATE TABLE IF NOT EXISTS projects (
+    id TEXT PRIMARY KEY,
+    record TEXT NOT NULL  -- a Project, as JSON
+);
