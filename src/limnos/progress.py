@@ -29,6 +29,11 @@ def listen(listener: Listener, *, voice: Callable[[str], str] = PYTHON) -> Itera
         _listener.reset(token)
 
 
+def report(what: str) -> None:
+    """Report a step that has no parts to count, by its code."""
+    _listener.get()(what, 0, 0)
+
+
 def track(items: Iterable[Item], *, what: str, total: int) -> Iterator[Item]:
     """Yield the items, and report each one as done when the next is asked for.
 
@@ -38,8 +43,8 @@ def track(items: Iterable[Item], *, what: str, total: int) -> Iterator[Item]:
     what : the code of the step, such as "progress.fitting".
     total : how many items there are.
     """
-    report = _listener.get()
-    report(what, 0, total)
+    listener = _listener.get()
+    listener(what, 0, total)
     for done, item in enumerate(items, start=1):
         yield item
-        report(what, done, total)
+        listener(what, done, total)

@@ -20,9 +20,9 @@ def ask_of_copies(reading: Reading, project: Project, pile: Pile) -> None:
         return
     made, used = project.outcome.made, project.in_use(pile)
     for new in used:
-        if new.added < made or new.replaces_none:
+        if new.added <= made or new.replaces_none:
             continue
-        older = [file for file in used if file.added < made and is_alike(new.name, file)]
+        older = [file for file in used if file.added <= made and is_alike(new.name, file)]
         if older and (lacking := _lacking(reading, project, new, older)).height:
             site, time = lacking.sort("time").select("site", "time").row(-1)
             names = [file.name for file in older if file.id in lacking["id"]]

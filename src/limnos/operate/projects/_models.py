@@ -18,7 +18,7 @@ from limnos.source import SourceModel
 EARLIER_MODELS = 5
 
 
-def train(work: Work, project: Project) -> Trained:
+def train(work: Work, project: Project, now: datetime) -> Trained:
     """Train a model and store it."""
     model: Model
     chosen = _task(work, project)
@@ -31,7 +31,7 @@ def train(work: Work, project: Project) -> Trained:
     path = work.workspace.fresh_path(project, ".limnos")
     model.save(path)
     learnt = {file.id: project.how_read(file) for file in project.in_use("training")}
-    return Trained(path.name, datetime.now(), chosen.get("label"), learnt, list(project.rulings))
+    return Trained(path.name, now, chosen.get("label"), learnt, list(project.rulings))
 
 
 def put_in_use(work: Work, project: Project, trained: Trained) -> None:

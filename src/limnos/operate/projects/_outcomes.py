@@ -14,29 +14,26 @@ from limnos.source import Identification
 from limnos.watching import Watch
 
 
-def write_outcome(work: Work, project: Project, say: Voice) -> Outcome | None:
+def write_outcome(work: Work, project: Project, say: Voice, now: datetime | None) -> Outcome | None:
     """Write the report and its tables, if there is something to answer and the means to."""
     if not (project.is_ready and project.in_use(project.answered_pile)):
         return None
     report, table_path, events_path = (
         work.workspace.fresh_path(project, suffix) for suffix in (".html", ".csv", ".csv")
     )
-    outcome = Outcome(report.name, table_path.name, datetime.now(), language=say.language)
-    result: Forecast | Identification | Watch
-    match project.job:
-        case "bloom":
-            result = work.forecast(project)
+    outcome = Outcome(report.name, table_path.name, now or datetime.now(), language=say.language)
+    result = result_again(work, project, outcome.made)
+    match result:
+        case Forecast():
             table, events = result.table, None
             outcome.sites = result.sites["site"].sort().to_list()
             outcome.levers = msgspec.convert(result.levers.to_dicts(), list[Lever])
             retired = set(result.sites["site"]) - set(result.active["site"])
             outcome.advice = [a for a in advice_of(result) if a.doubts or a.site not in retired]
-        case "source":
-            result = work.identify(project)
+        case Identification():
             table, events, found = result.with_inputs, result.events, result.finding
             outcome.finding = Finding(found.code, found.headline, list(found.reasons))
-        case "watch":
-            result = work.watch(project)
+        case Watch():
             table, events = result.readings, result.events
             outcome.advice = [Advice(s.site, s.now, [*s.findings]) for s in result.gravest_first]
     if events is not None:

@@ -3,29 +3,21 @@
 import logging
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from copy import copy, deepcopy
 from dataclasses import dataclass, field
-from typing import Self, get_args
+from typing import Self
 
 from limnos import progress
-from limnos.errors import LimnosError, Question
-from limnos.messages import PAGE, Message, Voice
-from limnos.operate.projects._corrections import overruled_in
-from limnos.operate.projects._doubts import FilesQuestion, ask_of_columns
-from limnos.operate.projects._models import put_in_use, train
-from limnos.operate.projects._outcomes import write_outcome
+from limnos.errors import LimnosError
+from limnos.messages import PAGE, Voice
+from limnos.operate.projects._updating import Stopped, perform
 from limnos.operate.projects._work import Work
-from limnos.operate.store import Conflict, Pile, Problem, Project, file_named
+from limnos.operate.store import Conflict, Project
 
 SECONDS_TO_STOP = 10
-# What a task changes. The project may be renamed meanwhile.
-_TASKS_OWN = ("model", "earlier_models", "settings", "outcome", "task", "notices")
+SECONDS_TO_CLAIM = 3  # A round is usually done with a project in that time.
 logger = logging.getLogger(__name__)
-
-
-class Stopped(Exception):
-    """Raised inside a task that was asked to stop."""
 
 
 @dataclass
@@ -55,23 +47,32 @@ class Tasks:
     def state(self, project_id: str) -> tuple[Project, Run | None]:
         """A project with a `task`, but no run and no `problem`, was interrupted."""
         with self.workspace.lock:
-            return self.workspace.project(project_id), self._runs.get(project_id)
+            run, project = self._runs.get(project_id), self.workspace.project(project_id)
+            if run or not project.task or project.problem:
+                return project, run
+            try:
+                with self.workspace.claim(project_id):  # A round may have finished just now.
+                    return self.workspace.project(project_id), None
+            except Conflict:
+                return project, Run(("progress.round", 0, 0))
 
     @contextmanager
     def changing(self, project_id: str) -> Iterator[Project]:
         """Edit a project, then bring it up to date. Set its `task` to "train" to train first."""
-        with self.workspace.lock:
-            self._require_idle(project_id)
-            with self.workspace.editing(project_id) as project:
-                project.task, project.problem, project.notices = "update", None, []
-                yield project
-            run = self._runs[project_id] = Run()
-        threading.Thread(target=self._perform, args=(project, run), daemon=True).start()
+        with ExitStack() as claim:
+            claim.enter_context(self._claim(project_id))
+            # An edit may read files, so no transaction is open during it.
+            project = deepcopy(before := self.workspace.project(project_id))
+            project.task, project.problem, project.notices = "update", None, []
+            yield project
+            with self.workspace.lock:
+                self.workspace.replace(before, project)
+                run = self._runs[project_id] = Run()
+            arguments = project_id, run, claim.pop_all()
+        threading.Thread(target=self._perform, args=arguments, daemon=True).start()
 
     def delete(self, project_id: str) -> None:
-        with self.workspace.lock:
-            self._require_idle(project_id)
-            self.workspace.delete(project_id)
+        self.workspace.delete(project_id)
         self.work.readings.forget(project_id)
 
     def stop(self, project_id: str) -> None:
@@ -85,79 +86,18 @@ class Tasks:
         for run in runs:
             run.ended.wait(SECONDS_TO_STOP)
 
-    def _require_idle(self, project_id: str) -> None:
+    def _claim(self, project_id: str) -> AbstractContextManager[None]:
         if project_id in self._runs:
             raise Conflict("web.busy")
+        return self.workspace.claim(project_id, SECONDS_TO_CLAIM)
 
-    def _perform(self, project: Project, run: Run) -> None:
+    def _perform(self, project_id: str, run: Run, claim: ExitStack) -> None:
         try:
-            if problem := self._attempt(project, run):
-                with self.workspace.editing(project.id) as failed:
-                    failed.problem = problem
+            with progress.listen(run.report, voice=str):
+                perform(self.work, project_id, self._say)
         except LimnosError as error:
             logger.error("%s", error)
         finally:
-            self.workspace.sweep(project.id)
-            del self._runs[project.id]
+            with self.workspace.lock, claim:
+                del self._runs[project_id]
             run.ended.set()
-
-    def _attempt(self, project: Project, run: Run) -> Problem | None:
-        try:
-            with progress.listen(run.report, voice=str):
-                self._steps(project, run)
-        except Stopped:
-            pass
-        except LimnosError as error:
-            return _problem(error, project, self.workspace.without_paths(error.message))
-        except Exception:
-            logger.exception("A task failed")
-            return Problem(Message("web.unexpected"))
-        return None
-
-    def _steps(self, project: Project, run: Run) -> None:
-        """All is done on a copy, so that a stop at any step leaves the earlier model in use."""
-        draft = deepcopy(project)
-        if project.task == "train":
-            put_in_use(self.work, draft, train(self.work, project))
-            draft.task = "update"
-        try:
-            told = [notice for pile in get_args(Pile) for notice in self._read(draft, pile)]
-            if draft.is_ready:
-                run.report("progress.writing")
-            draft.outcome = write_outcome(self.work, draft, self._say)
-        except LimnosError:  # The model is sound, though it cannot answer yet.
-            self._keep(draft, run)
-            raise
-        draft.task, draft.notices = None, [*draft.notices, *told]
-        self._keep(draft, run)
-
-    def _keep(self, draft: Project, run: Run) -> None:
-        with self.workspace.editing(draft.id) as project:
-            if run.stopping:
-                raise Stopped
-            for name in _TASKS_OWN:
-                setattr(project, name, getattr(draft, name))
-
-    def _read(self, project: Project, pile: Pile) -> list[Message]:
-        """Read a pile. What a new file did not give must not pass for this week's data."""
-        if not (files := project.in_use(pile)):
-            return []
-        reading, last = self.work.readings.of(project, pile), project.outcome
-        ask_of_columns(reading, project)
-        new = {file.id for file in files if last and file.added > last.made}
-        unused = [p.message for p in reading.passed_over if _file_id(project, p.message) in new]
-        told = [Message("web.notice.not_used", reason=reason) for reason in unused]
-        return told + overruled_in(reading, project, new)
-
-
-def _file_id(project: Project, message: Message) -> str:
-    file = message.place and file_named(project, message.place.file)
-    return file.id if file else ""
-
-
-def _problem(error: LimnosError, project: Project, message: Message) -> Problem:
-    file = _file_id(project, message)
-    if isinstance(error, Question):
-        files = error.files if isinstance(error, FilesQuestion) else []
-        return Problem(message, file, error.option, error.subject, list(error.choices), files)
-    return Problem(message, file)

@@ -15,6 +15,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
+import filelock
 import msgspec
 
 from limnos.errors import LimnosError
@@ -94,6 +95,17 @@ class Workspace:
             raise Conflict("web.other_job", name=project.name, job=project.job, wanted=job)
         return project
 
+    def named(self, name_or_id: str) -> Project:
+        """The project with this id, or else the only one with this name."""
+        projects = self.projects
+        found = [each for each in projects if each.id == name_or_id]
+        found = found or [each for each in projects if each.name == name_or_id]
+        if len(found) > 1:
+            raise Conflict("store.ambiguous", name=name_or_id, ids=[each.id for each in found])
+        if not found:
+            raise NotFound("store.no_project", name=name_or_id)
+        return found[0]
+
     def create(self, name: str, job: Job) -> Project:
         project = Project(id=token_hex(4), name=name, job=job)
         self._write(project)
@@ -107,8 +119,29 @@ class Workspace:
             yield project
             self._write(project)
 
+    def replace(self, before: Project, after: Project) -> None:
+        """Keep an edit that was made outside a transaction, unless another came between."""
+        with self.transaction():
+            if self.project(before.id) != before:
+                raise Conflict("web.busy")
+            self._write(after)
+
+    @contextmanager
+    def claim(self, project_id: str, seconds: float = 0) -> Iterator[None]:
+        """Be alone, among all processes, in working on a project. Not inside a transaction."""
+        folder = self.path(self.project(project_id))
+        lock = filelock.FileLock(folder.with_suffix(".lock"), thread_local=False)
+        try:
+            lock.acquire(seconds)
+        except filelock.Timeout:
+            raise Conflict("web.busy") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
     def delete(self, project_id: str) -> None:
-        with self.lock:
+        with self.claim(project_id):
             doomed = self.project(project_id)
             self.execute("DELETE FROM projects WHERE id = ?", project_id)
         shutil.rmtree(self.path(doomed), ignore_errors=True)
@@ -143,12 +176,13 @@ class Workspace:
 
     def sweep(self, project_id: str) -> None:
         """Delete what a project no longer names, such as the remains of a killed training."""
-        project = self.project(project_id)
-        wanted = project.stored()
-        for path in self.path(project).glob("*"):
-            if path.name not in wanted:
-                with suppress(OSError):  # Still open for a download: the next sweep takes it.
-                    path.unlink()
+        with self.transaction():  # A delivery is written and named within one.
+            project = self.project(project_id)
+            wanted = project.stored()
+            for path in self.path(project).glob("*"):
+                if path.name not in wanted:
+                    with suppress(OSError):  # Still open for a download: the next sweep takes it.
+                        path.unlink()
 
     def _load(self) -> None:
         path = self.folder / DESCRIPTION
