@@ -1,1 +1,11 @@
-"""The readings of watched stations, kept for good."""
+"""The readings of watched stations, which outlive the files that they came in.
+
+New readings go into the database, in the transaction of their delivery. They are later moved into
+one Parquet file for each site and year.
+"""
+
+from limnos.operate.archive._adding import add, forget
+from limnos.operate.archive._files import compact
+from limnos.operate.archive._loading import Site, assessed, lasts, load, sites
+
+__all__ = ["Site", "add", "assessed", "compact", "forget", "lasts", "load", "sites"]

@@ -1,7 +1,7 @@
 """What an assessment finds, and the incident that lasts. These field names are stored."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -43,6 +43,8 @@ class Condition(Struct, kw_only=True):
     """Of a change: how far each indicator moved, in what it strays by itself."""
     old: bool = False
     """Old news, such as an event in a first import that is over. It goes only to the digest."""
+    utc_offset: float | None = None
+    """Of the site's clock, if its readings give one."""
     simulated: bool = False
 
 
@@ -95,6 +97,7 @@ class Standing(Struct, kw_only=True):
     reasons: list[Message]
     doubts: list[Message]
     until: datetime | None
+    """On the clock of the round."""
     last: datetime | None
     """The time of its newest reading or sample."""
 
@@ -104,3 +107,18 @@ class Found(Struct):
 
     standings: list[Standing]
     conditions: list[Condition]
+    since: dict[str, datetime] | None = None
+    """If only some sites' events were looked for: those sites, and how far back."""
+
+
+def is_graver(one: Severity, other: Severity) -> bool:
+    return get_args(Severity).index(one) < get_args(Severity).index(other)
+
+
+def overlap(one: Condition, other: Condition) -> bool:
+    """Whether two events share some time, and an indicator if they have any."""
+    if one.end is None or other.end is None:
+        return False
+    ends = (datetime.max if each.open else each.end or each.start for each in (one, other))
+    shared = not one.indicators or not set(one.indicators).isdisjoint(other.indicators)
+    return shared and max(one.start, other.start) <= min(ends)

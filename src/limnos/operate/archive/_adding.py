@@ -1,0 +1,170 @@
+"""Readings into the archive, and out of it again."""
+
+from datetime import datetime
+
+import polars as pl
+
+from limnos.operate.archive._files import PLACE, STORED, append, rewrite, rows_of, ticks, time_at
+from limnos.operate.store import Workspace
+from limnos.sites import respellings
+from limnos.watching import BREAK, Prepared
+
+MOST_RECENT = 2_000
+"""More results than this for one site go straight into its files."""
+
+
+def add(
+    workspace: Workspace, project_id: str, source: str, prepared: Prepared, *, revises: bool = False
+) -> None:
+    """Keep the dated results of one delivery. What its `source` gave before is counted once.
+
+    With `revises`, they replace any other results that the source gave for the same readings.
+    """
+    table = prepared.table.drop_nulls(["site", "time"])
+    table = table.with_columns(source=pl.lit(source, pl.Categorical)).select(*STORED)
+    with workspace.transaction():
+        for start, end, site in prepared.visits.select("start", "end", "site").rows():
+            site, last = _known(workspace, project_id, site)
+            # Marked rows come one delivery at a time, and are one visit until a reading follows.
+            if not table.filter(pl.col("time") < start, site=site).is_empty():
+                last = ticks(start)
+            _add_visit(workspace, project_id, source, site, start, end, last or 0)
+        for rows in table.partition_by("site") if table["site"].n_unique() != 1 else [table]:
+            site, last = _known(workspace, project_id, rows["site"][0])
+            if site != rows["site"][0]:
+                rows = rows.with_columns(site=pl.lit(site))
+            _note_series(workspace, project_id, source, site, rows, prepared)
+            rows = _store(workspace, project_id, site, rows, last, revises=revises)
+            if rows.height:
+                _note_change(workspace, project_id, site, rows, simulated=prepared.simulated)
+
+
+def forget(workspace: Workspace, project_id: str, source: str) -> None:
+    """Remove all that one source gave. A site that is left with no reading goes too."""
+    of_source = "WHERE project = ? AND source = ?", project_id, source
+    with workspace.transaction():
+        found = workspace.execute(f"SELECT DISTINCT site FROM series {of_source[0]}", *of_source[1:])
+        for table in ("series", "visits"):
+            workspace.execute(f"DELETE FROM {table} {of_source[0]}", *of_source[1:])
+        for (site,) in found:
+            own = rows_of(workspace, project_id, [site]).filter(source=source)
+            first = own.select(pl.min("time")).collect().item() or datetime.max
+            rewrite(workspace, project_id, site, first, lambda r: r.remove(source=source))
+            ((last,),) = workspace.execute(
+                "SELECT max(last) FROM years WHERE project = ? AND site = ?", project_id, site
+            )
+            if last is None:
+                workspace.execute(
+                    "DELETE FROM stations WHERE project = ? AND site = ?", project_id, site
+                )
+            workspace.execute(
+                "UPDATE stations SET last = ?3 WHERE project = ?1 AND site = ?2",
+                *(project_id, site, last),
+            )
+            _touch(workspace, project_id, site, first)
+
+
+def _known(workspace: Workspace, project_id: str, site: str) -> tuple[str, int | None]:
+    """The spelling under which a site is kept, and the time of its newest reading."""
+    sql = "SELECT site, last FROM stations WHERE project = ?"
+    if found := workspace.execute(f"{sql} AND site = ?", project_id, site):
+        return site, found[0][1]
+    lasts = dict(workspace.execute(sql, project_id))
+    site = respellings([site], lasts).get(site, site)
+    return site, lasts.get(site)
+
+
+def _store(
+    workspace: Workspace,
+    project_id: str,
+    site: str,
+    rows: pl.DataFrame,
+    last: int | None,
+    *,
+    revises: bool,
+) -> pl.DataFrame:
+    """Returns those of the rows that were new."""
+    first, rivals = _first(rows), False
+    if last is not None and ticks(first) <= last:
+        kept = rows_of(workspace, project_id, [site], first).collect()
+        rows = rows.join(kept, list(STORED), "anti", nulls_equal=True, maintain_order="left")
+        rivals = not rows.join(kept, PLACE, "semi", nulls_equal=True).is_empty()
+
+    def merged(kept: pl.DataFrame) -> pl.DataFrame:
+        if revises:
+            kept = kept.join(rows, [*PLACE, "source"], "anti", nulls_equal=True)
+        return pl.concat([kept, rows])
+
+    if rivals or rows.height > MOST_RECENT:
+        rewrite(workspace, project_id, site, _first(rows), merged)
+    else:
+        append(workspace, project_id, rows)
+    return rows
+
+
+def _first(rows: pl.DataFrame) -> datetime:
+    first: datetime = rows["time"][rows["time"].arg_min() or 0]
+    return first
+
+
+def _note_change(
+    workspace: Workspace, project_id: str, site: str, rows: pl.DataFrame, *, simulated: bool
+) -> None:
+    newest = rows.row(rows["time"].arg_max() or 0, named=True)
+    workspace.execute(
+        """INSERT INTO stations VALUES (?1, ?2, ?3, ?4, NULL, 0, ?5) ON CONFLICT DO UPDATE SET
+        last = max(last, ?3), utc_offset = iif(?3 < last, utc_offset, coalesce(?4, utc_offset)),
+        simulated = simulated OR ?5""",
+        *(project_id, site, ticks(newest["time"]), newest["utc_offset"], simulated),
+    )
+    _touch(workspace, project_id, site, _first(rows))
+
+
+def _touch(workspace: Workspace, project_id: str, site: str, since: datetime) -> None:
+    workspace.execute(
+        """UPDATE stations SET unassessed = min(coalesce(unassessed, ?3), ?3), version = version + 1
+        WHERE project = ?1 AND site = ?2""",
+        *(project_id, site, ticks(since)),
+    )
+
+
+def _note_series(
+    workspace: Workspace,
+    project_id: str,
+    source: str,
+    site: str,
+    rows: pl.DataFrame,
+    prepared: Prepared,
+) -> None:
+    odd = dict.fromkeys(prepared.odd_names, "name") | dict.fromkeys(prepared.odd_units, "unit")
+    units, measures = prepared.units, prepared.measures
+    workspace.execute_many(
+        """INSERT INTO series VALUES (?, ?, ?, ?, ?5, ?, ?) ON CONFLICT DO UPDATE SET unit = ?5
+        WHERE unit IS NULL AND ?5 IS NOT NULL""",
+        (
+            (project_id, site, name, source, units.get(name), measures.get(name), odd.get(name))
+            for name in rows["indicator"].unique()
+        ),
+    )
+
+
+def _add_visit(
+    workspace: Workspace,
+    project_id: str,
+    source: str,
+    site: str,
+    start: datetime,
+    end: datetime,
+    last_reading: int,
+) -> None:
+    going = workspace.execute(
+        "SELECT start FROM visits WHERE project = ? AND site = ? AND source = ? AND end BETWEEN ? AND ?",
+        *(project_id, site, source, max(last_reading, ticks(start - BREAK)), ticks(start)),
+    )
+    start = time_at(going[0][0]) if going else start
+    if workspace.execute(
+        """INSERT INTO visits VALUES (?, ?, ?, ?4, ?) ON CONFLICT DO UPDATE SET end = ?4
+        WHERE end < ?4 RETURNING 1""",
+        *(project_id, site, ticks(start), ticks(end), source),
+    ):
+        _touch(workspace, project_id, site, start)

@@ -1,0 +1,112 @@
+"""What people say of an incident, and what later rounds make of it. It never lowers an alarm."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime
+from typing import get_args
+
+from limnos.errors import LimnosError
+from limnos.messages import Message
+from limnos.operate.incidents._log import incident, save, select
+from limnos.operate.incidents._records import (
+    Acknowledgement,
+    Cause,
+    Condition,
+    Incident,
+    is_graver,
+    overlap,
+)
+from limnos.operate.store import Workspace
+
+LONGEST_NOTE = 2_000
+NOT_THE_WATER = ("maintenance", "probe")
+ALIKE = 0.9
+"""The least cosine between the moves of two changes."""
+
+
+def acknowledge(
+    workspace: Workspace,
+    incident_id: int,
+    now: datetime,
+    cause: Cause | None = None,
+    note: str = "",
+) -> list[Incident]:
+    """Say that someone has an incident in hand. Returns all that this acknowledged, it first.
+
+    The others are open at the same site and time, in the same indicators, and are no graver.
+    """
+    if cause not in (None, *get_args(Cause)):
+        raise LimnosError("incident.no_such_cause", cause=cause, known=get_args(Cause))
+    if len(note) > LONGEST_NOTE:
+        raise LimnosError("incident.long_note", most=LONGEST_NOTE)
+    with workspace.transaction():
+        lead = incident(workspace, incident_id)
+        where = "project = ? AND open AND site = ? AND id != ?"
+        others = select(workspace, where, lead.project, lead.condition.site, lead.id)
+        taken = [lead, *(other for other in others if _goes_with(other, lead))]
+        for each in taken:
+            each.cause = cause or each.cause
+            earlier = each.acknowledged.note if each.acknowledged else ""
+            each.acknowledged = Acknowledgement(now, each.cause, note or earlier)
+            save(workspace, each, now, "acknowledged")
+    return taken
+
+
+def _goes_with(other: Incident, lead: Incident) -> bool:
+    return (
+        other.acknowledged is None
+        and {other.condition.kind, lead.condition.kind} <= {"change", "limit"}
+        and overlap(other.condition, lead.condition)
+        and not is_graver(other.severity, lead.severity)
+    )
+
+
+def labelled(workspace: Workspace, project_id: str) -> list[Incident]:
+    """The incidents whose cause someone has given."""
+    return select(workspace, "project = ? AND cause IS NOT NULL", project_id)
+
+
+def not_the_water(workspace: Workspace, project_id: str) -> list[Incident]:
+    """The events that were put down to a visit or a probe, and may be left out of the baseline.
+
+    None is left out before it is over, nor while that could end another that is still open.
+    """
+    going = [each.condition for each in select(workspace, "project = ? AND open", project_id)]
+    going = [each for each in going if each.kind in ("change", "limit")]
+    return [
+        each
+        for each in labelled(workspace, project_id)
+        if each.closed
+        and each.cause in NOT_THE_WATER
+        and (found := each.condition).kind in ("change", "limit", "probe")
+        and not any(c.site == found.site and c.start <= (found.end or c.start) for c in going)
+    ]
+
+
+def explains(label: Incident, found: Condition) -> bool:
+    """Whether what was found is only what is left of an event that is out of the baseline."""
+    was = label.condition
+    return (
+        label.cause in NOT_THE_WATER
+        and not (label.closed is None or found.open or was.end is None or found.end is None)
+        and was.start <= found.start <= found.end <= was.end
+        and not is_graver(found.severity, label.severity)
+    )
+
+
+def likeness(new: Incident, labels: Sequence[Incident]) -> Message | None:
+    """A sentence on the earlier labelled change at its site that a change is most like."""
+    found = new.condition
+    earlier = [each for each in labels if (each.condition.end or found.start) < found.start]
+    cosines = [(_cosine(found, each.condition), each.id, each) for each in earlier]
+    cosine, _, best = max(cosines, default=(0, 0, None))
+    if best is None or cosine < ALIKE:
+        return None
+    return Message("incident.resembles", id=best.id, start=best.condition.start, cause=best.cause)
+
+
+def _cosine(one: Condition, other: Condition) -> float:
+    """Large moves are damped, so that one indicator does not decide alone."""
+    a, b = ({name: math.asinh(x) for name, x in each.moves.items()} for each in (one, other))
+    size = math.hypot(*a.values()) * math.hypot(*b.values())
+    return sum(x * b.get(name, 0) for name, x in a.items()) / size if size else 0

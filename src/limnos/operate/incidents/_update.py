@@ -1,0 +1,170 @@
+"""What a round found, against the incidents that are known: which are new, worse or over."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import get_args
+
+from msgspec.structs import replace
+
+from limnos.messages import Message
+from limnos.operate.incidents._labels import explains, labelled, likeness
+from limnos.operate.incidents._log import save, select
+from limnos.operate.incidents._records import Condition, Found, Incident, Step, is_graver, overlap
+from limnos.operate.incidents._sites import keep_standings
+from limnos.operate.store import Workspace
+from limnos.results import Severity
+
+
+def update(
+    workspace: Workspace, project_id: str, found: Found, now: datetime, *, complete: bool = True
+) -> list[Incident]:
+    """Bring a project's incidents up to date, and return those whose history grew.
+
+    Unless the round was `complete`, nothing that lasts while rounds find it is closed.
+    """
+    conditions = defaultdict[str, list[Condition]](list)
+    known, labels = (defaultdict[str, list[Incident]](list) for _ in range(2))
+    with workspace.transaction():
+        retired = keep_standings(workspace, project_id, found)
+        for condition in found.conditions:
+            if condition.site not in retired:
+                conditions[condition.site].append(condition)
+        for each in _examined(workspace, project_id, found.since):
+            known[each.condition.site].append(each)
+        for each in labelled(workspace, project_id):
+            labels[each.condition.site].append(each)
+        changed = []
+        for site in sorted({*conditions, *known} - retired):
+            for old, new in _paired(known[site], conditions[site]):
+                if old and new:
+                    kept, steps = _continued(old, new, now)
+                elif new and not any(explains(label, new) for label in labels[site]):
+                    closed = None if new.open else now
+                    kept = Incident(
+                        id=0,
+                        project=project_id,
+                        condition=new,
+                        severity=new.severity,
+                        opened=now,
+                        closed=closed,
+                    )
+                    steps = ["opened", "closed"] if closed else ["opened"]
+                elif old and (complete or old.condition.end):
+                    kept, steps = _gone(old, now, is_final=found.since is not None)
+                else:
+                    continue
+                if kept.closed is None or steps:
+                    kept.resembles = likeness(kept, labels[site])
+                if kept != old:
+                    save(workspace, kept, now, *steps)
+                changed += [kept] * bool(steps)
+    return changed
+
+
+def _examined(
+    workspace: Workspace, project_id: str, since: Mapping[str, datetime] | None
+) -> list[Incident]:
+    """Those that the round would have found again, if they held."""
+    if since is None:
+        return select(workspace, "project = ? AND (open OR ended IS NOT NULL)", project_id)
+    found = select(workspace, "project = ? AND open", project_id)
+    found = [each for each in found if each.condition.end is None or each.condition.site in since]
+    for site, first in since.items():
+        where = "project = ? AND site = ? AND ended >= ? AND NOT open"
+        found += select(workspace, where, project_id, site, first.isoformat())
+    return found
+
+
+def _is_same(old: Incident, new: Condition) -> bool:
+    was = old.condition
+    if (was.kind, was.subject, was.raised) != (new.kind, new.subject, new.raised):
+        return False
+    # An alert that steps down ends the alarm, and begins something less.
+    return new.end is not None or not is_graver(old.severity, new.severity)
+
+
+def _is_as_before(old: Incident, new: Condition) -> bool:
+    return _is_same(old, new) and old.condition.indicators == new.indicators
+
+
+def _has_grown(old: Incident, new: Condition) -> bool:
+    return _is_same(old, new) and (new.end is None or overlap(old.condition, new))
+
+
+def _has_moved(old: Incident, new: Condition) -> bool:
+    was = old.condition
+    return (was.kind, was.subject) == (new.kind, new.subject) and overlap(was, new)
+
+
+def _has_turned(old: Incident, new: Condition) -> bool:
+    """As a probe's leap turns out to be the water. An alarm never turns into something less."""
+    kinds = {old.condition.kind, new.kind}
+    return (
+        kinds <= {"probe", "change"}
+        and overlap(old.condition, new)
+        and not is_graver(old.severity, new.severity)
+    )
+
+
+_SUREST_FIRST: Sequence[Callable[[Incident, Condition], bool]] = (
+    _is_as_before,
+    _has_grown,
+    _has_moved,
+    _has_turned,
+)
+
+
+def _paired(
+    known: Sequence[Incident], found: Sequence[Condition]
+) -> Iterator[tuple[Incident | None, Condition | None]]:
+    """Each incident with the condition that it is, and those of either that have no match."""
+    known = sorted(known, key=lambda each: each.withdrawn)
+    found = sorted(found, key=lambda each: get_args(Severity).index(each.severity))
+    for matches in _SUREST_FIRST:
+        unmatched = []
+        for new in found:
+            if old := next((each for each in known if matches(each, new)), None):
+                known.remove(old)
+                yield old, new
+            else:
+                unmatched.append(new)
+        found = unmatched
+    yield from ((old, None) for old in known)
+    yield from ((None, new) for new in sorted(found, key=lambda c: c.raised or c.start))
+
+
+def _continued(old: Incident, new: Condition, now: datetime) -> tuple[Incident, list[Step]]:
+    if explains(old, new):
+        return old, []
+    was, steps = old.condition, list[Step]()
+    if old.closed and (new.open or old.withdrawn):
+        steps.append("reopened")
+    if is_graver(new.severity, old.severity):
+        steps.append("worsened")
+    elif (new.kind, new.state) != (was.kind, was.state):
+        steps.append("changed")
+    if steps:
+        severity = new.severity if "worsened" in steps else old.severity
+        kept = replace(old, severity=severity, revision=old.revision + 1, acknowledged=None)
+        kept.closed, kept.withdrawn = None, False
+    else:
+        # Growing old is no reason to keep quiet, nor is the second round a reason to speak.
+        kept, new = replace(old), replace(new, old=was.old and (new.old or not new.open))
+    kept.condition = new if new.end else replace(new, start=min(was.start, new.start))
+    if not (new.open or kept.closed):
+        kept.closed = now
+        steps.append("closed")
+    return kept, steps
+
+
+def _gone(old: Incident, now: datetime, *, is_final: bool) -> tuple[Incident, list[Step]]:
+    """One that was not found again. If that `is_final`, even an event that is over is withdrawn."""
+    was = replace(old.condition, open=False)
+    if was.end is None:
+        return replace(old, condition=was, closed=now), ["closed"]
+    if old.closed and (old.withdrawn or old.cause or not is_final):
+        return old, []
+    why = "incident.arrived" if was.kind == "silence" else "incident.withdrawn"
+    was.details = [Message(why)]
+    return replace(old, condition=was, closed=old.closed or now, withdrawn=True), ["withdrawn"]

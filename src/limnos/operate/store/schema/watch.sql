@@ -1,0 +1,14 @@
+-- How far rounds have got with each site.
+CREATE TABLE IF NOT EXISTS watched (
+    project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
+    site TEXT NOT NULL,
+    record TEXT NOT NULL,  -- a Progress, as JSON
+    PRIMARY KEY (project, site)
+);
+
+-- The uploaded files of a watch, as they were last taken into the archive.
+CREATE TABLE IF NOT EXISTS watched_uploads (
+    project TEXT PRIMARY KEY REFERENCES projects ON DELETE CASCADE,
+    digest TEXT NOT NULL,
+    conditions TEXT NOT NULL  -- what was wrong with them, as JSON
+);
