@@ -29,6 +29,11 @@ class Move:
     edge: float | None = None
     """The edge of the station's past range, if the indicator went far outside that."""
 
+    @property
+    def size(self) -> float:
+        """In `noise`s, and negative for a fall."""
+        return (self.observed - self.expected) / self.noise if self.noise else 0.0
+
 
 @dataclass(frozen=True)
 class Candidate:

@@ -68,6 +68,8 @@ class Context:
     wrong_clock: list[Message] = field(default_factory=list)
     """Why its newest rows, whose dates cannot be true, were left out."""
     visits: list[tuple[datetime, datetime]] = field(default_factory=list)
+    discounted: list[tuple[datetime, datetime, Sequence[str]]] = field(default_factory=list)
+    """When which probes are known not to have read the water."""
 
 
 class Outcome(NamedTuple):
@@ -83,7 +85,8 @@ def watch_station(record: Record, settings: Settings, context: Context) -> Outco
     kept = sorted(probes, key=lambda name: name not in INDICATORS)[:MOST_INDICATORS]
     water = {name: one_at_a_time(record.series[name]) for name in probes if name in kept}
     visits = [(record.instant(start), record.instant(end)) for start, end in context.visits]
-    station = examine(water, settings.measures, visits) if water else None
+    false = [(record.instant(a), record.instant(b), names) for a, b, names in context.discounted]
+    station = examine(water, settings.measures, visits, false) if water else None
     now, limits = _status.present(record, settings.now), settings.limits
     events, readings, findings = list[Event](), READINGS.to_frame(), list[_status.Sign]()
     if station:

@@ -31,6 +31,8 @@ class Prepared:
     wrong_clocks : by site, why its newest rows, whose dates cannot be true, were left out.
     messages : the notes on the files.
     simulated : whether the readings were.
+    discounted : each site, start, end and indicators whose readings someone knows to be false.
+    network : the indicators of all stations, if these are only some of them.
     """
 
     table: pl.DataFrame
@@ -43,6 +45,8 @@ class Prepared:
     wrong_clocks: Mapping[str, Sequence[Message]] = field(default_factory=dict)
     messages: Sequence[Message] = ()
     simulated: bool = False
+    discounted: Sequence[tuple[str, datetime, datetime, Sequence[str]]] = ()
+    network: Sequence[str] = ()
 
 
 def prepare(reading: Reading, now: datetime) -> Prepared:

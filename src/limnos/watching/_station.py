@@ -115,11 +115,15 @@ class Station:
 
 
 def examine(
-    series: Mapping[str, Series], measures: Mapping[str, str], visits: Sequence[tuple[int, int]]
+    series: Mapping[str, Series],
+    measures: Mapping[str, str],
+    visits: Sequence[tuple[int, int]],
+    discounted: Sequence[tuple[int, int, Sequence[str]]] = (),
 ) -> Station:
     """Check the probes, each reading by what came before it.
 
     `measures` has the indicator of each second probe, and `visits` each one's first and last time.
+    In each span that is `discounted`, the readings of the named probes count as those of a visit.
     """
     clocks: dict[bytes, Clock] = {}
 
@@ -139,6 +143,10 @@ def examine(
         visited[during.start : during.stop + 1] = after_visit[during.stop : during.stop + 1] = True
         for own, own_faults in zip(owns, found, strict=True):
             if last - first <= LONGEST_VISIT:
+                own_faults[slice(*own.times.searchsorted([first, last + 1]))] = Fault.VISIT
+    for first, last, names in discounted:
+        for name, own, own_faults in zip(series, owns, found, strict=True):
+            if name in names:
                 own_faults[slice(*own.times.searchsorted([first, last + 1]))] = Fault.VISIT
 
     carried = [_carried(clock, own, each) for own, each in zip(owns, found, strict=True)]

@@ -7,6 +7,7 @@ from limnos.watching._event import Candidate, Event, Move
 
 SURE = 0.8
 """From this chance a source is named without a "may"."""
+HEADLINED = 2
 SHARED = ("stuck", "dead", "dry", "unusable", "missing")
 """The faults that name their probes when several have them at once."""
 
@@ -20,6 +21,29 @@ def telling(event: Event, units: Mapping[str, str]) -> tuple[Message, ...]:
     units : each indicator's unit.
     """
     return tuple({"change": _change, "probe": _probe, "limit": _limit}[event.kind](event, units))
+
+
+def headline(event: Event, units: Mapping[str, str]) -> Message:
+    """What happened and how bad it is, in a phrase that fits a text message.
+
+    Parameters
+    ----------
+    event : one of a `Watch`'s `found`.
+    units : each indicator's unit.
+    """
+    if event.kind == "change":
+        moved = [move for move in event.moves if move.moved]
+        moved.sort(key=lambda move: (move.edge is None, -abs(move.size)))
+        moves = [_move(move, units, "watch.headline") for move in moved[:HEADLINED]]
+        return Message("watch.headline.change", moves=moves)
+    name = event.indicators[0]
+    if event.kind == "limit":
+        worst, limit = _apart(event.value or 0, event.limit or 0)
+        value = quantity(None, "", ">") if event.value is None else _with(worst, units.get(name, ""))
+        code = "watch.headline.under" if event.below else "watch.headline.over"
+        return Message(code, indicator=name, value=value, limit=limit)
+    fault = Message(f"watch.headline.fault.{event.fault}", indicators=event.indicators)
+    return Message("watch.headline.either", fault=fault) if event.either else fault
 
 
 def _change(event: Event, units: Mapping[str, str]) -> Iterator[Message]:
@@ -48,10 +72,10 @@ def _change(event: Event, units: Mapping[str, str]) -> Iterator[Message]:
         yield Message("watch.event.not_back")
 
 
-def _move(move: Move, units: Mapping[str, str]) -> Message:
+def _move(move: Move, units: Mapping[str, str], group: str = "watch.event") -> Message:
     unit = units.get(move.indicator) or ""
     expected, observed = _apart(move.expected, move.observed)
-    code = "watch.event.rose" if move.observed > move.expected else "watch.event.fell"
+    code = f"{group}.rose" if move.observed > move.expected else f"{group}.fell"
     return Message(
         code, indicator=move.indicator, observed=_with(observed, unit), expected=expected
     )

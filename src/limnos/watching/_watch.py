@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta, timezone
 from typing import Unpack
 
@@ -14,7 +14,7 @@ from limnos.parallel import cluster
 from limnos.reading import Inputs, ReadOptions, read
 from limnos.watching._limits import GivenLimits, Limit, built_in_limits, load_limits
 from limnos.watching._network import sites_in, watch_all
-from limnos.watching._one_station import MOST_INDICATORS, Context, Outcome, Settings
+from limnos.watching._one_station import MOST_INDICATORS, READINGS, Context, Outcome, Settings
 from limnos.watching._prepared import Prepared, prepare
 from limnos.watching._record import one_at_a_time, records
 from limnos.watching._result import Watch
@@ -101,9 +101,10 @@ def assess(
     """
     table, measures = prepared.table, prepared.measures
     sites = sites_in(table)
-    if sites.is_empty():
+    is_whole = not prepared.network
+    if is_whole and sites.is_empty():
         raise LimnosError("watch.error.no_times")
-    measured = set(sites["indicators"].explode())
+    measured = {*sites["indicators"].explode().drop_nulls(), *prepared.network}
     own = {} if limits is None else load_limits(limits, measured)
     kinds = {name: measures.get(name, name) for name in measured}
     wanted = [
@@ -111,7 +112,9 @@ def assess(
     ]
     is_station = pl.col("indicators").list.eval(pl.element().is_in(wanted)).list.any()
     stations, gauges = sites.filter(is_station), sites.filter(~is_station)
-    too_wide = _too_wide(stations, measured)
+    if is_whole and stations.is_empty():
+        raise LimnosError("watch.error.no_water", indicators=sorted(measured))
+    too_wide = _too_wide(stations, refuse=is_whole)
     firsts = _firsts(since, stations, table, now)
     hints: ReadOptions = {**options, "rulings": None}
     named, flaws, notes = None, list[Message](), list[Message]()
@@ -125,7 +128,7 @@ def assess(
     shared, unshared = _gauges(table, gauges)
     # A standard names much that no station measures, so only an odd unit casts doubt on it.
     odd = prepared.odd_units if own in built_in_limits().values() else prepared.odd_names
-    traced = TRACED // stations.height
+    traced = TRACED // max(stations.height, 1)
     settings = Settings(named, own, odd if own else [], measures, false_alarms, now, shared, traced)
     contexts = {
         site: Context(
@@ -137,15 +140,18 @@ def assess(
     }
     for site, start, end in visited.filter(pl.col("site").is_in(list(contexts))).rows():
         contexts[site].visits.append((start, end))
-    outcomes = watch_all(table, stations, settings, contexts)
-    if not own and all(outcome.status.now == "sparse" for outcome in outcomes):
+    for site, start, end, names in prepared.discounted:
+        if site in contexts:
+            contexts[site].discounted.append((start, end, names))
+    outcomes = watch_all(table, stations, settings, contexts) if contexts else []
+    if is_whole and not own and all(outcome.status.now == "sparse" for outcome in outcomes):
         raise LimnosError("watch.error.sparse", finding=outcomes[0].status.findings[0])
     messages = [*flaws, *prepared.messages, *notes, *unshared]
     messages += _notes(own, {*kinds, *kinds.values()}, outcomes)
     return Watch(
         stations=tuple(outcome.status for outcome in outcomes),
         found=tuple(event for outcome in outcomes for event in outcome.events),
-        readings=pl.concat(outcome.readings for outcome in outcomes),
+        readings=pl.concat([READINGS.to_frame(), *(outcome.readings for outcome in outcomes)]),
         traces=tuple(trace for outcome in outcomes for trace in outcome.traces),
         units=prepared.units,
         sources=named.names if named else (),
@@ -155,6 +161,16 @@ def assess(
         messages=tuple(dict.fromkeys(messages)),
         simulated=prepared.simulated or SIMULATED in notes,
     )
+
+
+def is_gauge(indicators: Iterable[str]) -> bool:
+    """Whether a site that measures these has no probe in the water, and may serve other sites.
+
+    Parameters
+    ----------
+    indicators : all that it measures.
+    """
+    return all(traits_of(name).role != "water" for name in indicators)
 
 
 def _moment(given: date | str, option: str) -> datetime:
@@ -187,16 +203,14 @@ def _firsts(
     return firsts
 
 
-def _too_wide(stations: pl.DataFrame, measured: set[str]) -> dict[str, list[Message]]:
-    """The stations that can be watched only in part. If all are such, the run is refused."""
-    if stations.is_empty():
-        raise LimnosError("watch.error.no_water", indicators=sorted(measured))
+def _too_wide(stations: pl.DataFrame, *, refuse: bool) -> dict[str, list[Message]]:
+    """The stations that can be watched only in part. If all are such, the run may be refused."""
     count = pl.col("indicators").list.len()
     errors = {
         site: LimnosError("watch.error.too_wide", site=site, count=n, most=MOST_INDICATORS)
         for site, n in stations.filter(count > MOST_INDICATORS).select("site", count).rows()
     }
-    if len(errors) == stations.height:
+    if refuse and len(errors) == stations.height:
         raise next(iter(errors.values()))
     return {site: [error.message] for site, error in errors.items()}
 

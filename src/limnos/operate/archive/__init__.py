@@ -4,8 +4,8 @@ New readings go into the database, in the transaction of their delivery. They ar
 one Parquet file for each site and year.
 """
 
-from limnos.operate.archive._adding import add, forget
+from limnos.operate.archive._adding import UPLOADS, add, forget
 from limnos.operate.archive._files import compact
 from limnos.operate.archive._loading import Site, assessed, lasts, load, sites
 
-__all__ = ["Site", "add", "assessed", "compact", "forget", "lasts", "load", "sites"]
+__all__ = ["UPLOADS", "Site", "add", "assessed", "compact", "forget", "lasts", "load", "sites"]

@@ -9,6 +9,8 @@ from limnos.operate.store import Workspace
 from limnos.sites import respellings
 from limnos.watching import BREAK, Prepared
 
+UPLOADS = "uploads"
+"""The source of all that was uploaded on the page."""
 MOST_RECENT = 2_000
 """More results than this for one site go straight into its files."""
 
@@ -158,7 +160,8 @@ def _add_visit(
     last_reading: int,
 ) -> None:
     going = workspace.execute(
-        "SELECT start FROM visits WHERE project = ? AND site = ? AND source = ? AND end BETWEEN ? AND ?",
+        """SELECT start FROM visits WHERE project = ? AND site = ? AND source = ?
+        AND end BETWEEN ? AND ?""",
         *(project_id, site, source, max(last_reading, ticks(start - BREAK)), ticks(start)),
     )
     start = time_at(going[0][0]) if going else start

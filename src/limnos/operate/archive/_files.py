@@ -102,14 +102,15 @@ def _is_mixed(rows: pl.DataFrame) -> bool:
     return rows["source"].n_unique() > 1
 
 
-def compact(workspace: Workspace, project_id: str, sites: Iterable[str], before: datetime) -> None:
+def compact(workspace: Workspace, project_id: str, before: datetime) -> None:
     """Move to Parquet the recent rows of those sites that have some from `before` a time.
 
     Only a round may call this, since it also deletes the files that are no longer named.
     """
     behind = workspace.execute(
-        f"SELECT DISTINCT site FROM recent WHERE {_OF_SITES} AND time < ?3",
-        *(project_id, encoded(list(sites)), ticks(before)),
+        """SELECT site FROM stations WHERE project = ?1 AND
+        EXISTS (SELECT 1 FROM recent WHERE project = ?1 AND site = stations.site AND time < ?2)""",
+        *(project_id, ticks(before)),
     )
     for (site,) in behind:
         rewrite(workspace, project_id, site, datetime.max)

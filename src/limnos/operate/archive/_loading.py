@@ -19,6 +19,8 @@ class Site(NamedTuple):
     """The earliest reading that has come or gone since it was `assessed`."""
     version: int
     simulated: bool
+    count: int
+    """About how many results a watch of it takes in."""
     indicators: tuple[str, ...]
     """What it measures. A second probe stands under its indicator."""
 
@@ -32,6 +34,8 @@ class Site(NamedTuple):
 def sites(workspace: Workspace, project_id: str) -> list[Site]:
     rows = workspace.execute(
         """SELECT site, last, utc_offset, unassessed, version, simulated,
+        (SELECT total(count) FROM (SELECT count FROM years WHERE project = stations.project
+        AND site = stations.site ORDER BY year DESC LIMIT 2)),
         group_concat(coalesce(measures, indicator), char(0x1f))
         FROM stations JOIN series USING (project, site) WHERE project = ? GROUP BY site""",
         project_id,
@@ -44,9 +48,10 @@ def sites(workspace: Workspace, project_id: str) -> list[Site]:
             None if unassessed is None else time_at(unassessed),
             version,
             bool(simulated),
+            int(count),
             tuple(dict.fromkeys(names.split("\x1f"))),
         )
-        for site, last, offset, unassessed, version, simulated, names in rows
+        for site, last, offset, unassessed, version, simulated, count, names in rows
     ]
 
 
@@ -68,7 +73,8 @@ def load(
     project_id: str,
     sites: Collection[str] | None = None,
     *,
-    since: datetime | None = None,
+    since: datetime = datetime.min,
+    until: datetime = datetime.max,
     without: str | None = None,
 ) -> Prepared:
     """The readings of some sites, or of all, `without` those of one source.
@@ -78,13 +84,14 @@ def load(
     names = set(lasts(workspace, project_id) if sites is None else sites)
 
     def rows() -> pl.LazyFrame:
-        found = rows_of(workspace, project_id, names, since or datetime.min)
+        found = rows_of(workspace, project_id, names, since).filter(pl.col("time") <= until)
         if without is None:
             return found.filter(~pl.col("repeat")).select(COLUMNS)
         return found.remove(source=without).select(COLUMNS).unique(maintain_order=True)
 
     series = workspace.execute(
-        "SELECT DISTINCT indicator, unit, measures, odd FROM series WHERE project = ? AND source IS NOT ?",
+        """SELECT DISTINCT indicator, unit, measures, odd FROM series
+        WHERE project = ? AND source IS NOT ?""",
         *(project_id, without),
     )
     visits = workspace.execute(

@@ -1,0 +1,140 @@
+"""A round: take in what is new, assess it, bring the incidents up to date, and tell people."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import filelock
+
+from limnos.errors import LimnosError
+from limnos.messages import Message
+from limnos.operate import feeds, incidents, jobs, notify
+from limnos.operate._attachments import attachment
+from limnos.operate.incidents import Condition, Found, Incident
+from limnos.operate.store import NotFound, Project, Workspace
+from limnos.parallel import cluster
+
+SECONDS_TO_WAIT = 60
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Round:
+    """What one round did.
+
+    Attributes
+    ----------
+    told : the incidents that it opened, changed or closed.
+    failures : what kept it from being a good round, such as a message that could not be sent.
+    """
+
+    told: list[Incident] = field(default_factory=list)
+    failures: list[Message] = field(default_factory=list)
+
+
+def run(
+    workspace: Workspace, now: datetime | None = None, *, scheduler: str | None = None
+) -> Round:
+    """Do one round for every project. If another round is at work, this one waits for it.
+
+    Parameters
+    ----------
+    workspace : whose projects to attend to.
+    now : the time of the round. By default this computer's.
+    scheduler : the address of a Dask scheduler to spread a large import over.
+    """
+    done = Round()
+    with _alone(workspace):
+        now = now if now and now.tzinfo else (now or datetime.now()).astimezone()
+        # A spill must not wait while a forecast is trained.
+        watches = [project for project in workspace.projects if project.job == "watch"]
+        others = [project for project in workspace.projects if project.job != "watch"]
+        for projects in filter(None, (watches, others)):
+            with cluster(scheduler):
+                for project in projects:
+                    _attend(workspace, project, now, done)
+            notify.send(workspace, now, lambda i, language: attachment(workspace, i, language, now))
+        workspace.execute("REPLACE INTO last_round VALUES (1, ?)", now.isoformat())
+        done.failures += [each.message for each in notify.unsent(workspace)]
+        if not done.failures and (failure := notify.ping(workspace)):
+            done.failures.append(failure)
+    return done
+
+
+def last_round(workspace: Workspace) -> datetime | None:
+    """When the last round of a `workspace` was done, if any has been."""
+    rows = workspace.execute("SELECT at FROM last_round")
+    return datetime.fromisoformat(rows[0][0]) if rows else None
+
+
+@contextmanager
+def _alone(workspace: Workspace) -> Iterator[None]:
+    try:
+        lock = filelock.FileLock(workspace.folder / "round.lock").acquire(SECONDS_TO_WAIT)
+    except filelock.Timeout:
+        raise LimnosError("incident.round_running", seconds=SECONDS_TO_WAIT) from None
+    with lock:
+        yield
+
+
+def _attend(workspace: Workspace, project: Project, now: datetime, done: Round) -> None:
+    """A step that fails is an incident of its project, and stops neither the next nor another."""
+    failed: dict[str, Message] = {}
+
+    @contextmanager
+    def step(name: str) -> Iterator[None]:
+        try:
+            yield
+        except LimnosError as error:
+            failed[name] = workspace.without_paths(error.message)
+        except Exception as error:
+            logger.exception("A round failed in project %s", project.id)
+            failed[name] = Message("incident.unexpected", kind=type(error).__name__)
+
+    def record(found: Found, then: Callable[[], None] | None) -> None:
+        troubles = [_failure(name, cause, now) for name, cause in failed.items()]
+        found.conditions += [*deliveries, *troubles]
+        with workspace.transaction():
+            told = incidents.update(workspace, project.id, found, now, complete=not failed)
+            if then:
+                then()
+            notify.queue(workspace, project, now)
+        done.told += told
+
+    deliveries: list[Condition] = []
+    with step("feeds"):
+        deliveries = feeds.take(workspace, project, now)
+    with step("job"):
+        record(*_assess(workspace, workspace.project(project.id), now))
+    if "job" in failed:
+        with step("job"):
+            record(Found([], [], since={}), None)
+    if project.id in {each.id for each in workspace.projects}:
+        causes = dict.fromkeys(failed.values())
+        done.failures += [Message("incident.failed", project=project.name, cause=c) for c in causes]
+
+
+def _assess(
+    workspace: Workspace, project: Project, now: datetime
+) -> tuple[Found, Callable[[], None] | None]:
+    match project.job:
+        case "watch":
+            return jobs.assess_watch(workspace, project, now)
+        case "bloom":
+            return jobs.assess_bloom(workspace, project, now), None
+        case "source":
+            return jobs.assess_source(workspace, project, now), None
+
+
+def _failure(step: str, cause: Message, now: datetime) -> Condition:
+    return Condition(
+        site="",
+        kind="failure",
+        subject=step,
+        severity="notice",
+        headline=Message(f"incident.headline.{step}"),
+        details=[cause],
+        start=now.replace(tzinfo=None),
+    )
