@@ -13,7 +13,7 @@ from limnos.messages import Message
 from limnos.operate import feeds, incidents, jobs, notify
 from limnos.operate._attachments import attachment
 from limnos.operate.incidents import Condition, Found, Incident
-from limnos.operate.store import NotFound, Project, Workspace
+from limnos.operate.store import Project, Workspace
 from limnos.parallel import cluster
 
 SECONDS_TO_WAIT = 60

@@ -7,20 +7,26 @@ from limnos.watching._network import MEMORY
 from limnos.watching._prepared import Prepared, prepare
 from limnos.watching._record import COLUMNS
 from limnos.watching._result import Watch
-from limnos.watching._telling import telling
+from limnos.watching._station import LONGEST_VISIT
+from limnos.watching._telling import headline, telling
+from limnos.watching._visits import BREAK, VISITS, load_visits
 from limnos.watching._watch import (
     FALSE_ALARMS,
     USUAL_FALSE_ALARMS,
     assess,
     check_false_alarms,
+    is_gauge,
     watch,
 )
 
 __all__ = [
+    "BREAK",
     "COLUMNS",
     "FALSE_ALARMS",
+    "LONGEST_VISIT",
     "MEMORY",
     "USUAL_FALSE_ALARMS",
+    "VISITS",
     "Candidate",
     "Event",
     "Limit",
@@ -33,7 +39,10 @@ __all__ = [
     "assess",
     "built_in_limits",
     "check_false_alarms",
+    "headline",
+    "is_gauge",
     "load_limits",
+    "load_visits",
     "prepare",
     "telling",
     "watch",

@@ -39,7 +39,9 @@ def headline(event: Event, units: Mapping[str, str]) -> Message:
     name = event.indicators[0]
     if event.kind == "limit":
         worst, limit = _apart(event.value or 0, event.limit or 0)
-        value = quantity(None, "", ">") if event.value is None else _with(worst, units.get(name, ""))
+        value = (
+            quantity(None, "", ">") if event.value is None else _with(worst, units.get(name, ""))
+        )
         code = "watch.headline.under" if event.below else "watch.headline.over"
         return Message(code, indicator=name, value=value, limit=limit)
     fault = Message(f"watch.headline.fault.{event.fault}", indicators=event.indicators)

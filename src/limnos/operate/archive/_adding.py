@@ -45,7 +45,9 @@ def forget(workspace: Workspace, project_id: str, source: str) -> None:
     """Remove all that one source gave. A site that is left with no reading goes too."""
     of_source = "WHERE project = ? AND source = ?", project_id, source
     with workspace.transaction():
-        found = workspace.execute(f"SELECT DISTINCT site FROM series {of_source[0]}", *of_source[1:])
+        found = workspace.execute(
+            f"SELECT DISTINCT site FROM series {of_source[0]}", *of_source[1:]
+        )
         for table in ("series", "visits"):
             workspace.execute(f"DELETE FROM {table} {of_source[0]}", *of_source[1:])
         for (site,) in found:

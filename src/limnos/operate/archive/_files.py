@@ -1,6 +1,6 @@
 """The two places in which a reading may be: the table `recent`, and a year's Parquet file."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path

@@ -92,7 +92,10 @@ def table(
             "recorded": each.opened,
         }
         rows.append(
-            {name: time and time.replace(tzinfo=None, microsecond=0) for name, time in times.items()}
+            {
+                name: time and time.replace(tzinfo=None, microsecond=0)
+                for name, time in times.items()
+            }
             | {
                 "id": each.id,
                 "project": names.get(each.project),

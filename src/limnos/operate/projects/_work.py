@@ -86,16 +86,17 @@ class Work:
         self, project: Project, posted: Posted | None = None, *, history: bool = True, **asked: Any
     ) -> Watch:
         reading = self._with_posted(project, posted, Expected(set(), set()), history=history)
-        sources: Any = None
         if project.in_use("training"):
-            sources = self.uploads(project, "training")
-        elif project.model:
-            sources = self.model(project)
-        chosen = chosen_in(project, "false_alarms", "now")
-        chosen["limits"] = _limits(project)
-        if posted:  # The example's fixed time is for its own files.
-            chosen.pop("now", None)
-        return limnos.watch(reading, sources=sources, **chosen | asked)
+            self.uploads(project, "training")  # for any question about them
+        # The example's fixed time is for its own files.
+        chosen = self.watch_options(project) | chosen_in(project, "visits", *["now"] * (not posted))
+        return limnos.watch(reading, **chosen | asked)
+
+    def watch_options(self, project: Project) -> dict[str, Any]:
+        """The sources, limits and share of false alarms. No open question holds these back."""
+        sources: Any = self.readings.uploads(project, project.in_use("training"))
+        sources = sources or (self.model(project) if project.model else None)
+        return {"sources": sources, "limits": _limits(project)} | chosen_in(project, "false_alarms")
 
     def _with_posted(
         self, project: Project, posted: Posted | None, expected: Expected, *, history: bool
