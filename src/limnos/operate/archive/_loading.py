@@ -19,7 +19,7 @@ class Site(NamedTuple):
     """The earliest reading that has come or gone since it was `assessed`."""
     version: int
     simulated: bool
-    count: int
+    size: int
     """About how many results a watch of it takes in."""
     indicators: tuple[str, ...]
     """What it measures. A second probe stands under its indicator."""

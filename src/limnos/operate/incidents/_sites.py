@@ -24,7 +24,9 @@ def keep_standings(workspace: Workspace, project_id: str, found: Found) -> set[s
     stored = workspace.execute("SELECT site FROM standings WHERE project = ?", project_id)
     examined = {site for (site,) in stored} if found.since is None else set(found.since)
     gone = examined - {standing.site for standing in found.standings}
-    workspace.execute_many(f"DELETE FROM standings {_ONE}", ((project_id, site) for site in gone))
+    workspace.execute_many(
+        f"DELETE FROM standings {_ONE} AND NOT retired", ((project_id, site) for site in gone)
+    )
     workspace.execute_many(
         """INSERT INTO standings (project, site, record) VALUES (?1, ?2, ?3)
         ON CONFLICT DO UPDATE SET record = ?3, retired = retired AND

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import get_args
+from typing import TypeVar, get_args
 
 from msgspec.structs import replace
 
@@ -15,6 +15,8 @@ from limnos.operate.incidents._sites import keep_standings
 from limnos.operate.store import Workspace
 from limnos.results import Severity
 
+Item = TypeVar("Item", Condition, Incident)
+
 
 def update(
     workspace: Workspace, project_id: str, found: Found, now: datetime, *, complete: bool = True
@@ -23,33 +25,18 @@ def update(
 
     Unless the round was `complete`, nothing that lasts while rounds find it is closed.
     """
-    conditions = defaultdict[str, list[Condition]](list)
-    known, labels = (defaultdict[str, list[Incident]](list) for _ in range(2))
+    changed = []
     with workspace.transaction():
         retired = keep_standings(workspace, project_id, found)
-        for condition in found.conditions:
-            if condition.site not in retired:
-                conditions[condition.site].append(condition)
-        for each in _examined(workspace, project_id, found.since):
-            known[each.condition.site].append(each)
-        for each in labelled(workspace, project_id):
-            labels[each.condition.site].append(each)
-        changed = []
+        conditions = _by_site(found.conditions)
+        known = _by_site(_examined(workspace, project_id, found.since))
+        labels = _by_site(labelled(workspace, project_id))
         for site in sorted({*conditions, *known} - retired):
             for old, new in _paired(known[site], conditions[site]):
                 if old and new:
                     kept, steps = _continued(old, new, now)
                 elif new and not any(explains(label, new) for label in labels[site]):
-                    closed = None if new.open else now
-                    kept = Incident(
-                        id=0,
-                        project=project_id,
-                        condition=new,
-                        severity=new.severity,
-                        opened=now,
-                        closed=closed,
-                    )
-                    steps = ["opened", "closed"] if closed else ["opened"]
+                    kept, steps = _begun(project_id, new, now)
                 elif old and (complete or old.condition.end):
                     kept, steps = _gone(old, now, is_final=found.since is not None)
                 else:
@@ -60,6 +47,13 @@ def update(
                     save(workspace, kept, now, *steps)
                 changed += [kept] * bool(steps)
     return changed
+
+
+def _by_site(items: Sequence[Item]) -> defaultdict[str, list[Item]]:
+    grouped = defaultdict(list)
+    for item in items:
+        grouped[(item.condition if isinstance(item, Incident) else item).site].append(item)
+    return grouped
 
 
 def _examined(
@@ -132,6 +126,11 @@ def _paired(
         found = unmatched
     yield from ((old, None) for old in known)
     yield from ((None, new) for new in sorted(found, key=lambda c: c.raised or c.start))
+
+
+def _begun(project_id: str, new: Condition, now: datetime) -> tuple[Incident, list[Step]]:
+    kept = Incident(id=0, project=project_id, condition=new, severity=new.severity, opened=now)
+    return (kept, ["opened"]) if new.open else (replace(kept, closed=now), ["opened", "closed"])
 
 
 def _continued(old: Incident, new: Condition, now: datetime) -> tuple[Incident, list[Step]]:

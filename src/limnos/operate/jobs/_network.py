@@ -44,7 +44,8 @@ class Network:
 
     def digest(self, site: Site) -> str:
         """Changes with anything but its readings that bears on a site's watch."""
-        return sha256((self._settings + encoded(self.spans.get(site.name))).encode()).hexdigest()
+        own = encoded([self.spans.get(site.name), self._retired.get(site.name)])
+        return sha256((self._settings + own).encode()).hexdigest()
 
     def watch(self, sites: Sequence[Site], since: datetime) -> Watch:
         """What has happened at these sites is right from `since` on."""
@@ -67,6 +68,14 @@ class Network:
             network=sorted({*measured, *prepared.measures}),
         )
         return watching.assess(prepared, now=self.now, **self._options)
+
+    @cached_property
+    def _retired(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for station in sorted(incidents.retired(self.workspace, self.project.id)):
+            if site := self.site_of(station):
+                found.setdefault(site.name, []).append(station)
+        return found
 
     @cached_property
     def _options(self) -> dict[str, Any]:

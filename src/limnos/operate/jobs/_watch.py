@@ -41,7 +41,8 @@ def assess_watch(
     workspace: Workspace, project: Project, now: datetime
 ) -> tuple[Found, Callable[[], None]]:
     """What was found, and what to call in the transaction that records it."""
-    found = Found([], take_uploads(workspace, project, now), since=(examined := {}))
+    examined: dict[str, datetime] = {}
+    found = Found([], take_uploads(workspace, project, now), since=examined)
     network = Network(workspace, project, now)
     rows = workspace.execute("SELECT site, record FROM watched WHERE project = ?", project.id)
     before = {site: decoded(record, Progress) for site, record in rows}
@@ -122,11 +123,11 @@ def _batches(sites: Sequence[Site]) -> Iterator[list[Site]]:
     """A few at a time, so that a national network is never in memory at once."""
     batch, rows = list[Site](), 0
     for site in sorted(sites, key=lambda site: site.last, reverse=True):
-        if batch and rows + site.count > ROWS_AT_ONCE:
+        if batch and rows + site.size > ROWS_AT_ONCE:
             yield batch
             batch, rows = [], 0
         batch.append(site)
-        rows += site.count
+        rows += site.size
     if batch:
         yield batch
 
