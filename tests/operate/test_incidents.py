@@ -129,7 +129,7 @@ def test_a_change_says_which_labelled_one_it_is_like_and_stays_an_alarm(log):
         event(60, 61, moves={"turbidity": 30, "conductivity": 8}),
     )
     assert (like.severity, unlike.resembles) == ("alarm", None)
-    assert "incident 1 of 10 Jun 2026 01:00, which was put down to a storm" in PYTHON(
+    assert "incident 1 of 10 Jun 2026, 01:00, which was put down to a storm" in PYTHON(
         like.resembles
     )
 
