@@ -4,7 +4,7 @@ These field names are the stored format: to change one, raise `FORMAT` and migra
 """
 
 from datetime import date, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field, json
 
@@ -35,6 +35,8 @@ class File(Struct, kw_only=True):
     ruled_on: bool = False  # the user has seen where its values differ from another file's
     replaces_none: bool = False  # the user has said so, though it looks like a corrected copy
     feed: str = ""  # the id of the feed that delivered it, if it was not uploaded
+    options: dict[str, Any] = {}  # that feed's reading options, which `answers` outrank
+    former: list["File"] = []  # versions that it replaced, until they are compared with it
 
 
 class ColumnAnswer(Struct):
@@ -178,7 +180,7 @@ class Project(Struct, kw_only=True):
 
     def stored(self) -> set[str | None]:
         """The name of everything that the project keeps on disk."""
-        names: set[str | None] = {file.stored for file in self.files}
+        names: set[str | None] = {each.stored for f in self.files for each in (f, *f.former)}
         names |= {model.stored for model in (self.model, *self.earlier_models) if model}
         if self.outcome:
             names |= {self.outcome.report, self.outcome.table, self.outcome.events}

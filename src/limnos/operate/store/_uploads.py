@@ -19,9 +19,12 @@ def upload_of(project: Project, file: File, path: Path) -> Upload:
         for answer in project.columns
         if file.id in answer.unasked and not any(own.is_about(answer.heading) for own in given)
     ]
-    options: dict[str, Any] = dict.fromkeys(ReadOptions.__annotations__) | file.answers
+    options: dict[str, Any] = dict.fromkeys(ReadOptions.__annotations__)
+    options |= file.options | file.answers
     options.pop(OWN_LABEL, None)
-    options["columns"] = columns_option([*presumed, *given], options.pop("site", ""))
+    fed = file.options.get("columns", {})
+    said = columns_option([*presumed, *given], options.pop("site", fed.get("site", "")))
+    options["columns"] = fed | said | {"columns": fed.get("columns", {}) | said["columns"]}
     return Upload(file.name, path, cast(ReadOptions, options))
 
 
