@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import polars as pl
 
@@ -39,16 +39,27 @@ class Finding(Assessment[Code]):
         return self.state
 
 
+class Decided(NamedTuple):
+    """Each is described in `Identification`."""
+
+    finding: Finding
+    events: pl.DataFrame | None
+    sites: pl.DataFrame | None
+    lone: pl.Series
+
+
 def decide(
     water: Water, doubts: Sequence[Message], normal: str | None, min_samples: int
-) -> tuple[Finding, pl.DataFrame | None]:
+) -> Decided:
     """The finding, and the events if they can be looked for.
 
     A quiet finding says nothing of the water after the last sample, and so names its time.
     """
-    events, signs, until = None, list[Message](), None
+    events, sites, signs, until = None, None, list[Message](), None
+    lone = water.answered.clear()
     if normal is not None and water.period is None:
-        signs = _lone(water.answered, None, normal)
+        lone = _lone(water.answered, None, normal)
+        signs = _of_lone(lone, len(water.answered), normal)
     elif normal is not None and water.period is not None:
         events, sites = find_events(
             water.table, normal=normal, min_samples=min_samples, now=water.now
@@ -57,22 +68,24 @@ def decide(
         silent = sites.filter(~in_time).join(
             unended, "site", "anti", nulls_equal=True, maintain_order="left"
         )
+        lone = _lone(water.answered, events, normal)
         signs = [
             *_since("source.doubt.unended", unended.select("site", "end")),
-            *_lone(water.answered, events, normal),
+            *_of_lone(lone, len(water.answered), normal),
             *_since("source.doubt.silent", silent.select("site", "last")),
         ]
         until = sites.filter(in_time).select(pl.min("overdue")).item()
     reasons = (*signs, *doubts)
     state, severity, headline = _state(events, bool(reasons), normal, water)
-    return Finding(
+    finding = Finding(
         state=state,
         severity=severity,
         reasons=reasons,
         doubts=tuple(doubts),
         until=until,
         headline=headline,
-    ), events
+    )
+    return Decided(finding, events, sites, lone["row"].sort())
 
 
 def _state(
@@ -93,7 +106,7 @@ def _state(
     return "none", None, Message("source.finding.none", normal=normal, last=water.period[1])
 
 
-def _lone(table: pl.DataFrame, events: pl.DataFrame | None, normal: str) -> list[Message]:
+def _lone(table: pl.DataFrame, events: pl.DataFrame | None, normal: str) -> pl.DataFrame:
     """The samples that are not ordinary water and are in no event, unless chance explains them.
 
     It explains those that are barely unfamiliar, and close calls that a normal sample followed,
@@ -106,27 +119,30 @@ def _lone(table: pl.DataFrame, events: pl.DataFrame | None, normal: str) -> list
     barely = pl.col("novelty") < pl.when(followed).then(FAR_NOVELTY).otherwise(CLEARLY_UNFAMILIAR)
     odd = (
         table.lazy()
-        .select("site", time, "source", "unfamiliar", "novelty", chance=f"p_{normal}")
+        .select("row", "site", time, "source", "unfamiliar", "novelty", chance=f"p_{normal}")
         .with_columns(slight=close & barely, visits=pl.len().over("site"))
         .filter(~ordinary)
         .collect(engine="in-memory")
     )
     if odd.is_empty():
-        return []
+        return odd
     if events is not None and len(events):
         odd = _outside(odd, events)
     rare_here = pl.len().over("site") <= _chance_gives(pl.col("visits")).clip(lower_bound=1)
     rare = pl.len() <= _chance_gives(pl.lit(len(table)))
-    lone = odd.filter(~(pl.col("slight") & rare & rare_here))
+    return odd.filter(~(pl.col("slight") & rare & rare_here))
+
+
+def _of_lone(lone: pl.DataFrame, samples: int, normal: str) -> list[Message]:
     if lone.is_empty():
         return []
-    source = pl.when(~named_normal).then("source")
+    time, source = pl.col("time"), pl.when(pl.col("source") != normal).then("source")
     kinds = lone.group_by(source).len().sort("len", "source", descending=[True, False])
     placed = lone.select("site", time).drop_nulls("site")
     latest = placed.sort(time, descending=True, nulls_last=True, maintain_order=True)
     values = {
         "count": len(lone),
-        "samples": len(table),
+        "samples": samples,
         "kinds": [
             Message("source.doubt.named", count=count, source=name)
             if name

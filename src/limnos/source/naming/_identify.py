@@ -33,6 +33,7 @@ def identify(
     events: bool = False,
     normal: str | None = None,
     min_samples: int = 2,
+    now: datetime | None = None,
     **options: Unpack[ReadOptions],
 ) -> Identification:
     """Name the source of each sample.
@@ -46,6 +47,7 @@ def identify(
         have times and the normal class is known.
     normal : the class that raises no event, in place of the model's.
     min_samples : how many samples in a row, of another class or unfamiliar, make an event.
+    now : the local time that decides whether an event is still going, in place of the clock.
     options : what the files leave unsaid, as for `limnos.read`.
     """
     if not isinstance(model, SourceModel):
@@ -68,9 +70,9 @@ def identify(
     table = pl.DataFrame([*given, *answers.table])
     if timed:
         table = table.with_columns(repeat=repeated(given, measured))
-    water = water_in(table, samples, datetime.now())
+    water = water_in(table, samples, (now or datetime.now()).replace(tzinfo=None))
     doubts += doubts_in(water, model, samples, measured, answers, min_samples)
-    finding, found = decide(water, doubts, normal, min_samples)
+    finding, found, sites, lone = decide(water, doubts, normal, min_samples)
 
     simulated = samples.simulated or model.simulated
     lacking = counted_in("source.naming.lacking", model.indicators, answers.blank[water.rows])
@@ -83,6 +85,8 @@ def identify(
         finding=finding,
         table=table,
         events=found,
+        lone=lone,
+        sites=sites,
         reasons=answers.reasons,
         counts=counts.sort(keys),
         set_aside=samples.set_aside,

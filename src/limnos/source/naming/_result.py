@@ -23,6 +23,8 @@ class Identification(Result):
     finding : what the samples come to, and why.
     table : a row for each input row, in input order. docs/source.md lists the columns.
     events : a row for each event. None without times or without a normal class.
+    lone : the rows of `table`, from 0, that are not ordinary water and are in no event.
+    sites : each `site`'s `last` time, and when its next is `overdue`. None where `events` is.
     reasons : each text of the `reason` column as messages, for a report in another language.
     counts : the `samples` with a value, and the `unfamiliar` ones, by `site` and `source`.
         A row that came twice counts once.
@@ -38,6 +40,8 @@ class Identification(Result):
     finding: Finding
     table: pl.DataFrame
     events: pl.DataFrame | None
+    lone: pl.Series
+    sites: pl.DataFrame | None
     reasons: dict[str, tuple[Message, ...]]
     counts: pl.DataFrame
     set_aside: pl.DataFrame
