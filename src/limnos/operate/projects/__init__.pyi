@@ -7,12 +7,14 @@ from ._corrections import open_differences as open_differences
 from ._corrections import rival_files as rival_files
 from ._corrections import settle as settle
 from ._corrections import stamp as stamp
+from ._delivered import receive as receive
 from ._doubts import FilesQuestion as FilesQuestion
 from ._files import add_file as add_file
 from ._files import file_of as file_of
 from ._models import choices_in_force as choices_in_force
 from ._models import put_in_use as put_in_use
 from ._models import score as score
+from ._models import train as train
 from ._outcomes import advice_of as advice_of
 from ._outcomes import result_again as result_again
 from ._posted import Posted as Posted
@@ -20,4 +22,6 @@ from ._readings import Readings as Readings
 from ._readings import account as account
 from ._tasks import Tasks as Tasks
 from ._updating import update as update
+from ._versions import compare_versions as compare_versions
+from ._versions import keep_compared as keep_compared
 from ._work import Work as Work

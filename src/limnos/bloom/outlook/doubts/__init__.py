@@ -3,12 +3,13 @@
 Each finder lists candidates, and `_weighing.py` alone decides which of them bear on this week.
 """
 
-from limnos.bloom.outlook.doubts._evidence import Evidence
+from limnos.bloom.outlook.doubts._evidence import SIGNS, Evidence
 from limnos.bloom.outlook.doubts._remarks import remarks_by_site
 from limnos.bloom.outlook.doubts._telling import brief_notes, doubt_messages, doubt_notes
 from limnos.bloom.outlook.doubts._weighing import find_doubts
 
 __all__ = [
+    "SIGNS",
     "Evidence",
     "brief_notes",
     "doubt_messages",

@@ -1,0 +1,162 @@
+"""A bloom or source project from its files: new versions, any training, the answer, the page."""
+
+from contextlib import suppress
+from dataclasses import replace as replaced
+from datetime import datetime
+from typing import cast
+
+from msgspec.structs import replace
+
+import limnos
+from limnos.bloom import BloomModel
+from limnos.errors import LimnosError
+from limnos.messages import Message, Voice
+from limnos.operate import projects
+from limnos.operate.incidents import Condition, Found
+from limnos.operate.jobs import _bloom, _source
+from limnos.operate.jobs._corrections import corrections, was_high, was_polluted
+from limnos.operate.jobs._undeterred import Undeterred
+from limnos.operate.projects import Work
+from limnos.operate.store import Conflict, Project, Workspace, encoded
+
+
+def afresh(
+    workspace: Workspace,
+    project: Project,
+    before: Found,
+    now: datetime,
+    *,
+    is_fed: bool,
+    is_heard: bool,
+) -> tuple[Project, Found]:
+    """What is found now, and the project as it was found so."""
+    page, local = Work(workspace), now.replace(tzinfo=None)
+    project = _with_versions_compared(page, project, before, local)
+    untrained = _train(page, project, local) if is_fed and _needs_training(project) else None
+    project, work = workspace.project(project.id), Undeterred(page)
+    try:
+        found = _answer(work, project, before, local)
+    except LimnosError as error:
+        reason = untrained or workspace.without_paths(error.message)
+        is_expected = is_fed or is_heard or before.standings
+        found = _unanswered(before, reason, local) if is_expected else Found([], [])
+    else:
+        found.conditions += [_to_settle(question, local) for question in work.questions[:1]]
+    states = [[(each.site, each.state) for each in f.standings] for f in (before, found)]
+    # A training that was stopped on the page is the user's to resume.
+    if (project.task or states[0] != states[1]) and (project.task != "train"):
+        say = Voice("page", project.outcome.language if project.outcome else "en")
+        with suppress(Conflict):
+            projects.update(page, project.id, now, say=say)
+    return project, found
+
+
+def notice(workspace: Workspace, project: Project, now: datetime, language: str) -> str | None:
+    work = Undeterred(Work(workspace))
+    try:
+        forecast = work.forecast(project, today=project.settings.today or now.date())
+    except LimnosError:
+        return None
+    doubts = (*map(_doubt, work.questions), *forecast.brief_doubts)
+    return limnos.report.notice(
+        replaced(forecast, brief_doubts=doubts), water=project.name, voice=Voice("page", language)
+    )
+
+
+def _with_versions_compared(work: Work, project: Project, before: Found, now: datetime) -> Project:
+    workspace = work.workspace
+    while file := next((each for each in project.files if each.former), None):
+        compared = projects.compare_versions(workspace, project, file, now)
+        lost = compared.changed.clear()
+        if project.job == "source":
+            lost = was_polluted(compared.changed, before)
+        elif project.model:
+            with suppress(LimnosError):  # A model that will not load is told of later.
+                lost = was_high(compared.changed, cast(BloomModel, work.model(project)).scheme)
+        with workspace.transaction():
+            if projects.keep_compared(workspace, project.id, compared):
+                workspace.execute_many(
+                    "INSERT INTO corrections VALUES (?, ?)",
+                    [(project.id, encoded(each)) for each in corrections(lost, file.name, now)],
+                )
+                with workspace.editing(project.id) as edited:
+                    if (model := edited.model) and file.id in model.learnt:
+                        gone = lost.filter(stays=False)["time"]
+                        model.in_doubt |= (gone <= model.made).any()
+        project = workspace.project(project.id)
+    return project
+
+
+def _needs_training(project: Project) -> bool:
+    """A model that was given, or that the user brought back, is the user's choice."""
+    if not project.in_use("training"):
+        return False
+    if (model := project.model) is None:
+        return True
+    is_newest = all(each.made <= model.made for each in project.earlier_models)
+    return bool(model.learnt) and is_newest and project.model_in_doubt
+
+
+def _train(page: Work, project: Project, now: datetime) -> Message | None:
+    """Why it failed, if it did. Any model then stays in use."""
+    workspace = page.workspace
+    task = replace(project, settings=replace(project.settings, as_before=True))
+    try:
+        with workspace.claim(project.id):
+            trained = projects.train(Undeterred(page), task, now)
+            page.load(project, trained.stored, "")  # so that the transaction need not
+            with workspace.editing(project.id) as edited:
+                projects.put_in_use(page, edited, trained)
+                edited.task, edited.problem = "update", None
+    except LimnosError as error:
+        return workspace.without_paths(error.message)
+    return None
+
+
+def _answer(work: Undeterred, project: Project, before: Found, now: datetime) -> Found:
+    if not project.in_use(project.answered_pile):
+        raise LimnosError("job.no_samples")
+    if project.job == "bloom":
+        forecast = work.forecast(project, today=project.settings.today or now.date())
+        return _bloom.found_in(forecast, [*map(_doubt, work.questions)], before)
+    now = project.settings.now or now
+    named = work.identify(project, now=now)
+    return _source.found_in(named, [*map(_doubt, work.questions)], before, now)
+
+
+def _doubt(question: Message) -> Message:
+    return Message("web.settle_on_page", question=question)
+
+
+def _to_settle(question: Message, now: datetime) -> Condition:
+    return Condition(
+        site="",
+        kind="delivery",
+        severity="notice",
+        headline=Message("job.to_settle"),
+        start=now,
+        details=[_doubt(question), Message("job.meanwhile")],
+        subject="question",
+        state=question.place.file if question.place else "",
+    )
+
+
+def _unanswered(before: Found, reason: Message, now: datetime) -> Found:
+    """All that was last found still stands, since no answer is no all-clear."""
+    failure = Condition(
+        site="",
+        kind="failure",
+        severity="notice",
+        headline=Message("job.no_answer"),
+        start=now,
+        details=[reason],
+        subject="answer",
+    )
+    standings = [
+        replace(each, doubts=[reason])
+        if each.severity
+        else replace(each, state="check", severity="notice", reasons=[reason], doubts=[reason])
+        for each in before.standings
+    ]
+    conditions = [each for each in before.conditions if each.kind != "failure"]
+    return Found(standings, [*conditions, failure], before.since)

@@ -1,0 +1,77 @@
+"""A high result that the laboratory takes back is told, since it may end an alarm."""
+
+from datetime import datetime
+
+import polars as pl
+
+from limnos.bloom.data import Scheme
+from limnos.bloom.outlook.doubts import SIGNS
+from limnos.messages import Message, quantity
+from limnos.operate.incidents import Condition, Found
+
+MOST_TOLD = 5  # results of one site, the latest first
+
+
+def was_high(changed: pl.DataFrame, scheme: Scheme) -> pl.DataFrame:
+    """Those that were at an alert level or a toxin's health level, and are now at a lower one."""
+    health = SIGNS["health_levels"]
+
+    def level(indicator: str, value: float | None, sign: str | None) -> int:
+        value = (float("inf") if sign == ">" else None) if value is None else value
+        if value is None or sign == "<":
+            return 0
+        reached = int(scheme.level_of([value], indicator)[0]) - scheme.surveillance
+        return max(reached, 0) + (value > health.get(indicator, value))
+
+    known = changed.filter(
+        pl.col("indicator").is_in([scheme.quantity, *scheme.other_quantities, *health])
+    )
+    rows = known.select("indicator", "value", "censored", "new", "new_sign").rows()
+    fell = [level(name, *values[:2]) > level(name, *values[2:]) for name, *values in rows]
+    return known.filter(pl.Series(fell, dtype=pl.Boolean))
+
+
+def was_polluted(changed: pl.DataFrame, before: Found) -> pl.DataFrame:
+    """Those of the samples that someone was told of."""
+    during = [
+        pl.col("time").is_between(each.start, each.end)
+        & ((pl.col("site") == each.site) | (each.site == ""))
+        for each in before.conditions
+        if each.kind == "pollution" and each.end and not each.old
+    ]
+    return changed.filter(pl.any_horizontal(pl.lit(False), *during))
+
+
+def corrections(lost: pl.DataFrame, file: str, now: datetime) -> list[Condition]:
+    """One for each site."""
+    found = []
+    latest = lost.sort("site", "time", "indicator", descending=[False, True, False])
+    for site, results in latest.rows_by_key("site", named=True).items():
+        changes = [
+            Message(
+                f"job.correction.{'lacking' if each['stays'] else 'withdrawn' if each['new_sign'] is None else 'changed'}",
+                indicator=each["indicator"],
+                day=each["time"],
+                old=quantity(each["value"], each["unit"], each["censored"]),
+                new=quantity(each["new"], each["unit"], each["new_sign"] or ""),
+            )
+            for each in results[:MOST_TOLD]
+        ]
+        details = [Message("job.correction.all", name=file, count=len(results), changes=changes)]
+        if any(each["stays"] for each in results):
+            details.append(Message("job.correction.stays"))
+        found.append(
+            Condition(
+                site=site,
+                kind="delivery",
+                severity="notice",
+                headline=changes[0],
+                details=details,
+                subject=f"{file} {now:%Y-%m-%d %H:%M:%S}",
+                open=False,
+                start=now,
+                end=now,
+                raised=now,
+            )
+        )
+    return found

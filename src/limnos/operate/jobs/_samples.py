@@ -1,0 +1,60 @@
+"""The two jobs that go by samples. An answer is kept until something that it rests on changes."""
+
+import hashlib
+from datetime import datetime, time
+
+from msgspec.structs import replace
+
+from limnos.operate.incidents import Condition, Found
+from limnos.operate.store import Project, Workspace, decoded, encoded
+
+
+def assess_bloom(workspace: Workspace, project: Project, now: datetime) -> Found:
+    """Each site's advice, and what to tell of it."""
+    return _assess(workspace, project.id, now)
+
+
+def assess_source(workspace: Workspace, project: Project, now: datetime) -> Found:
+    """Each site's state, its events, and whatever else could be pollution."""
+    return _assess(workspace, project.id, now)
+
+
+def notice_of(workspace: Workspace, project: Project, now: datetime, language: str) -> str | None:
+    """The bloom notice as HTML, if the project can give one."""
+    from limnos.operate.jobs._afresh import notice  # noqa: PLC0415
+
+    return notice(workspace, project, now, language) if project.job == "bloom" else None
+
+
+def _assess(workspace: Workspace, project_id: str, now: datetime) -> Found:
+    project = workspace.project(project_id)  # A feed may just have delivered.
+    local = now.replace(tzinfo=None)
+    is_fed, is_heard = any(file.feed for file in project.files), False
+    found, holds = Found([], []), False
+    for basis, since, until, text in workspace.execute(
+        "SELECT basis, since, until, found FROM assessments WHERE project = ?", project_id
+    ):
+        found = decoded(text, Found)
+        holds = basis == _basis(project, is_fed, is_heard) and since <= local.isoformat() <= until
+    if not holds:
+        from limnos.operate.jobs._afresh import afresh  # noqa: PLC0415
+
+        project, found = afresh(workspace, project, found, now, is_fed=is_fed, is_heard=is_heard)
+        ends = [each.until for each in found.standings if each.until and each.until >= local]
+        workspace.execute(
+            "INSERT OR REPLACE INTO assessments VALUES (?, ?, ?, ?, ?)",
+            project_id,
+            _basis(project, is_fed, is_heard),
+            local.isoformat(),
+            min([datetime.combine(local, time.max), *ends]).isoformat(),
+            encoded(found),
+        )
+    rows = workspace.execute("SELECT record FROM corrections WHERE project = ?", project_id)
+    corrections = [decoded(record, Condition) for (record,) in rows]
+    firsts = (found.since or {}) | dict.fromkeys((each.site for each in corrections), datetime.min)
+    return Found(found.standings, [*found.conditions, *corrections], firsts)
+
+
+def _basis(project: Project, *more: object) -> str:
+    inputs = replace(project, outcome=None, task=None, problem=None, notices=[])
+    return hashlib.sha256(encoded([inputs, *more]).encode()).hexdigest()

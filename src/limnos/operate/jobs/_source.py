@@ -1,0 +1,185 @@
+"""From named samples to what people are told of them."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from limnos.messages import Message
+from limnos.operate.incidents import Condition, Found, Standing
+from limnos.operate.jobs._overdue import LONG_AGO, overdue
+from limnos.source import Identification
+from limnos.source.naming import UNFAMILIAR
+
+_SITE, _TIME, _SOURCE = pl.col("site"), pl.col("time"), pl.col("source")
+
+
+def found_in(
+    named: Identification, questions: list[Message], before: Found, now: datetime
+) -> Found:
+    """The `questions` are doubts at every site."""
+    samples, finding = _samples(named), named.finding
+    sites = samples.group_by("site", maintain_order=True).agg(last=_TIME.max(), overdue=None)
+    odd, timed = samples.filter(pl.col("row").is_in(named.lone.implode())), list[Condition]()
+    if named.sites is not None and named.events is not None:
+        sites = named.sites.with_columns(_SITE.fill_null(""))
+        timed = [*_timed(named, named.events, odd.drop_nulls("time"), sites, before, now)]
+    conditions = [
+        *timed,
+        *_by_file(samples, odd.filter(_TIME.is_null()), named.normal, now),
+        *(
+            overdue(site, last, [Message("job.source.last", time=last)], before, now)
+            for site, last, due in sites.rows()
+            if due and due < now
+        ),
+    ]
+    doubts = [*[finding.headline] * (named.normal is None), *finding.doubts]
+    if doubts:
+        conditions.append(
+            Condition(
+                site="",
+                kind="pollution",
+                severity="notice",
+                headline=Message("job.source.check"),
+                start=now,
+                details=doubts,
+                subject="check",
+                state=str(len(doubts)),
+            )
+        )
+    for each in conditions:
+        each.simulated = named.simulated
+    doubts += questions
+    standings = [_standing(*site, conditions, doubts) for site in sites.rows()]
+    since = {each.site: datetime.min for each in (*standings, *before.standings)}
+    return Found(standings, conditions, since)
+
+
+def _samples(named: Identification) -> pl.DataFrame:
+    """Those with a value, each with its `row` in the table, its `file` and its `line` there."""
+    table, absent = named.table, {"site": pl.String, "time": pl.Datetime("us"), "reason": pl.String}
+    strange = pl.col("unfamiliar") & _SOURCE.eq_missing(named.normal)
+    return (
+        table.with_columns(pl.lit(None, absent[n]).alias(n) for n in absent if n not in table)
+        .select(
+            _SITE.fill_null(""),
+            *("time", "confidence", "reason", "unfamiliar", "measured"),
+            source=pl.when(strange).then(pl.lit(UNFAMILIAR)).otherwise(_SOURCE),
+        )
+        .hstack(named.inputs.origins.select(pl.col("file").cast(pl.String), line="row"))
+        .with_row_index("row")
+        .filter(pl.col("measured") > 0)
+    )
+
+
+def _timed(
+    named: Identification,
+    events: pl.DataFrame,
+    lone: pl.DataFrame,
+    sites: pl.DataFrame,
+    before: Found,
+    now: datetime,
+) -> Iterator[Condition]:
+    """The events, and each lone sample as an event of one, which the next sample may confirm."""
+    lone = lone.sort("confidence").unique(["site", "time"], keep="last").join(sites, on="site")
+    lone = lone.select(
+        *("site", "source", "reason", "unfamiliar"),
+        start=_TIME,
+        end=_TIME,
+        peak_confidence="confidence",
+        samples=1,
+        status=pl.when(_TIME >= pl.col("last")).then(pl.lit("lone")).otherwise(pl.lit("ended")),
+    )
+    both = pl.concat([events.with_columns(_SITE.fill_null("")), lone], how="diagonal_relaxed")
+    earlier = {(c.site, c.start): c for c in before.conditions if c.kind == "pollution" and c.end}
+    for event in both.sort("site", "start").iter_rows(named=True):
+        was, status = earlier.get((event["site"], event["start"])), event["status"]
+        is_past = now - event["end"] > LONG_AGO or (status == "ended" and not before.standings)
+        old = status != "ongoing" and (was.old if was else is_past)
+        yield Condition(
+            site=event["site"],
+            kind="pollution",
+            # Falling silent lowers nothing.
+            severity="alarm" if status == "ongoing" else was.severity if was else "notice",
+            headline=Message(
+                f"job.source.{'unlike' if event['source'] == UNFAMILIAR else 'named'}",
+                source=event["source"],
+                count=event["samples"],
+                chance=event["peak_confidence"],
+            ),
+            details=[*_details(event, named)],
+            subject=event["source"],
+            open=status != "ended" and not old,
+            start=event["start"],
+            end=event["end"],
+            raised=event["start"],
+            old=old,
+        )
+
+
+def _details(event: dict[str, Any], named: Identification) -> Iterator[Message]:
+    if event["status"] in ("lone", "silent"):
+        yield Message(f"job.source.{event['status']}", time=event["end"])
+    if event["unfamiliar"] and event["source"] != UNFAMILIAR:
+        yield Message("job.source.unfamiliar")
+    if parts := named.reasons.get(event["reason"]):
+        yield Message("job.source.because", parts=parts)
+
+
+def _by_file(
+    samples: pl.DataFrame, odd: pl.DataFrame, normal: str | None, now: datetime
+) -> Iterator[Condition]:
+    """Samples that can be in no event. Each file is told of again when it has more of them.
+
+    With no normal class any may be pollution, and a change of class is what there is to tell.
+    """
+    totals = samples.group_by("site", "file").agg(total=pl.len())
+    files = (
+        (odd if normal else samples)
+        .group_by("site", "file", maintain_order=True)
+        .agg("source", "line", last=pl.last("confidence"), changes=_SOURCE.rle_id().max())
+        .join(totals, on=["site", "file"], maintain_order="left")
+    )
+    for site, file, sources, lines, last, changes, total in files.rows():
+        kinds = [
+            Message(
+                f"source.doubt.{'unlike' if name == UNFAMILIAR else 'named'}",
+                count=sources.count(name),
+                source=name,
+            )
+            for name in dict.fromkeys(reversed(sources))
+        ]
+        yield Condition(
+            site=site,
+            kind="pollution",
+            severity="notice",
+            headline=Message("job.source.in_file", kinds=kinds, count=total),
+            start=now,
+            details=[Message("job.source.rows", name=file, count=len(lines), rows=lines[::-1])],
+            subject=file,
+            state=f"{sources[-1]} {len(sources)} {last:.3f}"
+            if normal
+            else f"{sources[-1]} {changes}",
+        )
+
+
+def _standing(
+    site: str,
+    last: datetime | None,
+    due: datetime | None,
+    conditions: list[Condition],
+    doubts: list[Message],
+) -> Standing:
+    own = [each for each in conditions if each.site == site and each.open and not each.old]
+    is_event = any(each.severity == "alarm" for each in own)
+    reasons = [Message("job.sentence", phrase=each.headline) for each in own]
+    return Standing(
+        site=site,
+        state="event" if is_event else "check" if own or doubts else "none",
+        severity="alarm" if is_event else "notice" if own or doubts else None,
+        reasons=reasons,
+        doubts=doubts,
+        until=due,
+        last=last,
+    )

@@ -1,0 +1,43 @@
+"""The page stops at a question until someone answers it. A round must not: it may hide an alarm."""
+
+from typing import Any
+
+import limnos
+from limnos.errors import LimnosError
+from limnos.messages import Message
+from limnos.operate.projects import Work
+from limnos.operate.store import Pile, Project, file_named
+from limnos.reading import Reading, Why
+
+
+class Undeterred(Work):
+    """Reads as the command line would, and notes the `questions` that the page would ask."""
+
+    def __init__(self, page: Work) -> None:
+        super().__init__(page.workspace)
+        self.page, self.readings = page, page.readings
+        self.questions: list[Message] = []
+
+    def settled(self, project: Project, pile: Pile) -> Reading:
+        try:
+            return self.page.settled(project, pile)
+        except LimnosError as error:
+            if not project.in_use(pile):
+                raise
+            self._note(error)
+        uploads = self.readings.uploads(project, project.in_use(pile))
+        return limnos.read(uploads, keep_going=True, rulings=project.rulings)
+
+    def uploads(self, project: Project, pile: Pile) -> list[Any]:
+        try:
+            return self.page.uploads(project, pile)
+        except LimnosError as error:
+            passed = self.settled(project, pile).passed_over
+            self._note(error)
+        faults = (Why.UNREADABLE, Why.AMBIGUOUS)
+        unread = [file_named(project, each.file) for each in passed if each.why in faults]
+        return self.readings.uploads(project, [f for f in project.in_use(pile) if f not in unread])
+
+    def _note(self, error: LimnosError) -> None:
+        if (question := self.workspace.without_paths(error.message)) not in self.questions:
+            self.questions.append(question)

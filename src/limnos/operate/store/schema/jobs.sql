@@ -1,0 +1,14 @@
+-- What a bloom or source project was last found to say, and what that rests on.
+CREATE TABLE IF NOT EXISTS assessments (
+    project TEXT PRIMARY KEY NOT NULL REFERENCES projects ON DELETE CASCADE,
+    basis TEXT NOT NULL,  -- a digest of its files, answers, settings and model
+    since TEXT NOT NULL,  -- it holds from this local time
+    until TEXT NOT NULL,  -- to this one
+    found TEXT NOT NULL  -- a Found, as JSON
+);
+
+-- High results that a new version of a delivered file lowered or dropped.
+CREATE TABLE IF NOT EXISTS corrections (
+    project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
+    record TEXT NOT NULL  -- a Condition, as JSON
+);
