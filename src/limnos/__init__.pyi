@@ -1,4 +1,5 @@
 from . import bloom as bloom
+from . import operate as operate
 from . import report as report
 from . import source as source
 from .errors import LimnosError as LimnosError

@@ -6,9 +6,23 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, Parameter
+from cyclopts import App, Group, Parameter
 
-from limnos.cli import _bloom, _demo, _info, _read, _serve, _source, _study, _terminal, _watch
+from limnos.cli import (
+    _bloom,
+    _demo,
+    _incidents,
+    _info,
+    _project,
+    _read,
+    _rounds,
+    _routes,
+    _serve,
+    _source,
+    _study,
+    _terminal,
+    _watch,
+)
 from limnos.cli._overwriting import refuse_clashes
 from limnos.errors import LimnosError
 
@@ -36,6 +50,41 @@ sources.command(_source.identify)
 sources.command(_study.source, name="study")
 app.command(sources)
 
+unattended = Group("Unattended")
+for each in (_rounds.run, _rounds.status, _rounds.backup, _routes.ping):
+    app.command(each, group=unattended)
+
+projects = App(name="project", help="Set up what is looked after.", group=unattended)
+projects.command(_project.add)
+projects.command(_project.list_all, name="list")
+projects.command(_project.show)
+projects.command(_project.change, name="set")
+projects.command(_project.remove)
+app.command(projects)
+
+feeds = App(name="feed", help="Say where a project's readings come from.", group=unattended)
+feeds.command(_routes.add_feed, name="add")
+feeds.command(_routes.settle_feed, name="settle")
+feeds.command(_routes.remove_feed, name="remove")
+app.command(feeds)
+
+recipients = App(name="recipient", help="Say who is told.", group=unattended)
+recipients.command(_routes.add_recipient, name="add")
+recipients.command(_routes.test_recipients, name="test")
+recipients.command(_routes.remove_recipient, name="remove")
+app.command(recipients)
+
+incidents = App(name="incidents", help="List, show and acknowledge incidents.", group=unattended)
+incidents.default(_incidents.list_all)
+incidents.command(_incidents.show)
+incidents.command(_incidents.acknowledge)
+app.command(incidents)
+
+stations = App(name="station", help="Silence or retire a station.", group=unattended)
+stations.command(_incidents.silence)
+stations.command(_incidents.retire)
+app.command(stations)
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command in `arguments`, by default the program's own, and return its exit status."""
@@ -48,7 +97,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
             start_renderer()
         with _terminal.showing_progress():
-            command(*given.args, **given.kwargs)
+            status = command(*given.args, **given.kwargs)
         sys.stdout.flush()
     except LimnosError as error:
         _terminal.say("cli.error", error=error.message)
@@ -63,7 +112,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _terminal.say("cli.incomplete", cause=error)
         _drop_output()
         return 1
-    return 0
+    return int(status or 0)
 
 
 def _spare_idle_work() -> None:

@@ -9,8 +9,7 @@ from cyclopts import Parameter
 
 import limnos
 from limnos.cli import _terminal
-from limnos.cli._options import NO_HINTS, Files, Hints, Language, Scheduler
-from limnos.errors import LimnosError
+from limnos.cli._options import NO_HINTS, Files, Hints, Language, Scheduler, numbers
 from limnos.messages import CLI
 
 if TYPE_CHECKING:
@@ -36,9 +35,8 @@ class Subject:
     """An indicator to leave out of the inputs."""
 
     def keywords(self) -> dict[str, Any]:
-        thresholds = None if self.thresholds is None else _numbers(self.thresholds, "thresholds")
         return vars(self) | {
-            "thresholds": thresholds,
+            "thresholds": numbers(self.thresholds, "thresholds"),
             "drivers": self.drivers or (),
             "ignore": self.ignore or (),
         }
@@ -57,8 +55,7 @@ class Task(Subject):
     """The seed of the random choices."""
 
     def keywords(self) -> dict[str, Any]:
-        horizons = None if self.horizons is None else _numbers(self.horizons, "horizons")
-        return super().keywords() | {"horizons": horizons}
+        return super().keywords() | {"horizons": numbers(self.horizons, "horizons")}
 
 
 USUAL_TASK = Task()
@@ -224,16 +221,3 @@ def _hand_over(
         _terminal.deliver(result.table, out)
     _terminal.show_summary(result, aside=piped)
     _terminal.write_report(result, report, language)
-
-
-def _numbers(text: str, option: str) -> list[float]:
-    parts = [part.strip() for part in text.split(",")]
-    # "1,000" must not pass as the two numbers 1 and 0.
-    split_thousands = any(len(part) > 1 and part[0] == "0" and part[1].isdigit() for part in parts)
-    try:
-        numbers = [float(part) for part in parts]
-    except ValueError:
-        numbers = []
-    if split_thousands or not numbers or numbers != sorted(numbers):
-        raise LimnosError("cli.not_numbers", option=option, text=text)
-    return numbers

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from limnos.errors import LimnosError
 from limnos.messages import CLI, languages
 
 
@@ -16,10 +17,22 @@ def _translated(_: type, language: str) -> None:
 
 Language = Annotated[
     str,
-    Parameter(help=f"The language of HTML pages: {', '.join(languages())}.", validator=_translated),
+    Parameter(
+        help=f"The language of pages and messages: {', '.join(languages())}.", validator=_translated
+    ),
 ]
 Files = Annotated[list[Path], Parameter(help="Files or folders, in any mix of layouts.")]
 Scheduler = Annotated[str | None, Parameter(help="Address of a Dask scheduler to run the fits on.")]
+Folder = Annotated[
+    Path,
+    Parameter(
+        env_var="LIMNOS_WORKSPACE", help="The folder that keeps projects, readings and incidents."
+    ),
+]
+USUAL_FOLDER = Path("~/limnos-workspace")
+Now = Annotated[
+    str | None, Parameter(help="The time to go by, in place of this computer's, for a replay.")
+]
 
 
 @Parameter(name="*", group="What a file leaves unsaid")
@@ -46,5 +59,23 @@ class Hints:
     def keywords(self) -> dict[str, Any]:
         return asdict(self)
 
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
 
 NO_HINTS = Hints()
+
+
+def numbers(text: str | None, option: str) -> list[float] | None:
+    if text is None:
+        return None
+    parts = [part.strip() for part in text.split(",")]
+    # "1,000" must not pass as the two figures 1 and 0.
+    split_thousands = any(len(part) > 1 and part[0] == "0" and part[1].isdigit() for part in parts)
+    try:
+        figures = [float(part) for part in parts]
+    except ValueError:
+        figures = []
+    if split_thousands or not figures or figures != sorted(figures):
+        raise LimnosError("cli.not_numbers", option=option, text=text)
+    return figures

@@ -4,14 +4,14 @@ import os
 import sys
 import threading
 import webbrowser
-from pathlib import Path
 
 from limnos.cli import _terminal
+from limnos.cli._options import USUAL_FOLDER, Folder
 
 
 def serve(
     *,
-    workspace: Path = Path("~/limnos-workspace"),
+    workspace: Folder = USUAL_FOLDER,
     host: str = "127.0.0.1",
     port: int = 8000,
     max_megabytes: int = 200,
@@ -21,8 +21,6 @@ def serve(
 
     Parameters
     ----------
-    workspace
-        The folder that keeps files, answers, models and results.
     host
         The address to listen on. Any but this machine's own needs an access token, in the
         environment variable LIMNOS_TOKEN.

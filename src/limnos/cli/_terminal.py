@@ -14,7 +14,7 @@ from limnos.messages import CLI, amount
 if TYPE_CHECKING:
     import polars as pl
 
-    from limnos.results import Result
+    from limnos.results import Result, Summary
 
 # Text from a user's file must not steer the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -24,18 +24,26 @@ def say(code: str, **values: object) -> None:
     print(_printable(CLI(code, **values)), file=sys.stderr)
 
 
+def line(code: str, **values: object) -> None:
+    """A sentence that is the command's result."""
+    print(_printable(CLI(code, **values)))
+
+
 def show_summary(result: "Result", *, aside: bool = False) -> None:
     """Print a result in brief: as the command's result, or `aside` on standard error."""
+    show(result.summary(CLI), aside=aside)
+
+
+def show(summary: "Summary", *, aside: bool = False) -> None:
     from rich import box
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Column, Table
 
-    summary = result.summary(CLI)
     console = Console(stderr=aside, markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 160
 
-    def show(table: Table) -> None:
+    def draw(table: Table) -> None:
         with console.capture() as padded:
             console.print(table)
         for line in padded.get().splitlines():
@@ -44,10 +52,10 @@ def show_summary(result: "Result", *, aside: bool = False) -> None:
     console.print(_printable(summary.title), style="bold")
     for alarm in summary.alarms:
         console.print(_printable(alarm), style="bold red")
-    facts = Table.grid(padding=(0, 2))
+    facts = Table.grid(Column(), Column(overflow="fold"), padding=(0, 2))
     for name, fact in summary.facts.items():
         facts.add_row(_printable(name), _printable(fact))
-    show(facts)
+    draw(facts)
     for title, frame in summary.tables.items():
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for column in frame:
@@ -58,7 +66,7 @@ def show_summary(result: "Result", *, aside: bool = False) -> None:
         for row in frame.iter_rows():
             table.add_row(*map(_cell, row))
         console.print(f"\n{_printable(title)}", style="bold")
-        show(table)
+        draw(table)
     for note in summary.notes:
         say("cli.note", note=note)
 

@@ -1,4 +1,14 @@
+from . import feeds as feeds
+from . import incidents as incidents
+from . import notify as notify
 from ._round import Round as Round
 from ._round import last_round as last_round
 from ._round import run as run
+from ._setup import add_project as add_project
+from ._setup import change_project as change_project
+from ._setup import options_of as options_of
+from ._status import SiteStatus as SiteStatus
+from ._status import Status as Status
+from ._status import status as status
+from ._troubles import unsaid as unsaid
 from .store import Workspace as Workspace

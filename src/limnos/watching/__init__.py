@@ -7,6 +7,7 @@ from limnos.watching._network import MEMORY
 from limnos.watching._prepared import Prepared, prepare
 from limnos.watching._record import COLUMNS
 from limnos.watching._result import Watch
+from limnos.watching._sources import load_sources
 from limnos.watching._station import LONGEST_VISIT
 from limnos.watching._telling import headline, telling
 from limnos.watching._visits import BREAK, VISITS, load_visits
@@ -42,6 +43,7 @@ __all__ = [
     "headline",
     "is_gauge",
     "load_limits",
+    "load_sources",
     "load_visits",
     "prepare",
     "telling",

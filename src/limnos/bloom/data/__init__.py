@@ -4,7 +4,7 @@ from limnos.bloom.data._dataset import FEWEST_PAIRS, Dataset, Mask, can_learn
 from limnos.bloom.data._drivers import Drivers, stations_serving
 from limnos.bloom.data._features import FEATURES, RELATIVE, fading_mean, network_sums
 from limnos.bloom.data._history import SPANS, WEEK, History, indicators_in, until
-from limnos.bloom.data._horizons import HORIZONS, why_unlearnable
+from limnos.bloom.data._horizons import HORIZONS, LONGEST_HORIZON, why_unlearnable
 from limnos.bloom.data._pairing import day_meant, stale_before, tolerance
 from limnos.bloom.data._preparation import (
     DEFAULT_SCHEME,
@@ -14,7 +14,12 @@ from limnos.bloom.data._preparation import (
 )
 from limnos.bloom.data._recall import still_standing, to_recall
 from limnos.bloom.data._scale import Scale
-from limnos.bloom.data._scheme_files import built_in_schemes, in_place_of
+from limnos.bloom.data._scheme_files import (
+    built_in_schemes,
+    default_scheme,
+    in_place_of,
+    load_scheme,
+)
 from limnos.bloom.data._schemes import Scheme, likely_level, plain_decimal
 from limnos.bloom.data._seasons import first_month, year_name, year_of
 
@@ -23,6 +28,7 @@ __all__ = [
     "FEATURES",
     "FEWEST_PAIRS",
     "HORIZONS",
+    "LONGEST_HORIZON",
     "RELATIVE",
     "SPANS",
     "WEEK",
@@ -35,12 +41,14 @@ __all__ = [
     "built_in_schemes",
     "can_learn",
     "day_meant",
+    "default_scheme",
     "fading_mean",
     "first_month",
     "history_and_scheme",
     "in_place_of",
     "indicators_in",
     "likely_level",
+    "load_scheme",
     "network_sums",
     "plain_decimal",
     "prepare",

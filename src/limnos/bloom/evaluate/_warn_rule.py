@@ -126,7 +126,7 @@ class PastForecasts:
         By default it is the first alert level, and at a site that has reached it the next one up.
         """
         check_tolerance(false_alarms)
-        step = scheme.surveillance if level is None else _step_of(level, scheme)
+        step = scheme.surveillance if level is None else step_of(level, scheme)
         under = self.level_before <= step
         rule = self._rule(scheme, step, under, false_alarms, step <= scheme.surveillance)
         above = range(step + 1, len(scheme.thresholds)) if level is None else ()
@@ -199,7 +199,7 @@ def check_tolerance(false_alarms: float) -> None:
         raise LimnosError("bloom.bad_false_alarms", given=false_alarms)
 
 
-def _step_of(level: str, scheme: Scheme) -> int:
+def step_of(level: str, scheme: Scheme) -> int:
     for step, threshold in enumerate(scheme.thresholds):
         if str(level).casefold() in (scheme.levels[step + 1].casefold(), plain_decimal(threshold)):
             return step

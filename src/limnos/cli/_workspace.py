@@ -1,0 +1,71 @@
+"""What the commands on a workspace share: opening it, and reading times and secrets."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime, timedelta
+from getpass import getpass
+from pathlib import Path
+from shlex import quote
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+import limnos
+from limnos.cli._options import USUAL_FOLDER
+from limnos.errors import LimnosError
+from limnos.messages import CLI
+
+if TYPE_CHECKING:
+    from limnos.operate import Workspace
+    from limnos.operate.store import Project
+
+ProjectName = Annotated[str, Parameter(help="The project's name, or its id.")]
+UNITS = {"m": "minutes", "h": "hours", "d": "days"}
+
+
+def opened(folder: Path, *, make: bool = False) -> "closing[Workspace]":
+    """A mistyped folder must not become an empty workspace, in which all is quiet."""
+    if not (make or any(folder.expanduser().glob("workspace.*"))):
+        raise LimnosError("cli.no_workspace", folder=folder)
+    return closing(limnos.operate.Workspace(folder))
+
+
+@contextmanager
+def project_in(folder: Path, name: str) -> Iterator[tuple["Workspace", "Project"]]:
+    with opened(folder) as workspace:
+        yield workspace, workspace.named(name)
+
+
+def where(folder: Path) -> str:
+    """What a command that is to be copied must end with."""
+    return "" if folder == USUAL_FOLDER else f" --workspace {quote(str(folder))}"
+
+
+def secret(given: str) -> str:
+    """For "-", a line of standard input, which neither the shell's history nor `ps` shows."""
+    if given != "-":
+        return given
+    try:
+        line = getpass(CLI("cli.ask_address") + " ") if sys.stdin.isatty() else sys.stdin.readline()
+    except EOFError:
+        line = ""
+    if not line.strip():
+        raise LimnosError("cli.no_address")
+    return line.strip()
+
+
+def moment(given: str | None, option: str = "now") -> datetime:
+    """One with no offset is on this computer's clock."""
+    try:
+        time = datetime.now() if given is None else datetime.fromisoformat(given)
+        return time if time.tzinfo else time.astimezone()
+    except (ValueError, OverflowError):
+        raise LimnosError("watch.error.no_time", option=option, given=given) from None
+
+
+def stretch(given: str, option: str) -> timedelta:
+    if not (found := re.fullmatch(r"([1-9]\d{0,4}) ?([mhd])", given.strip().lower())):
+        raise LimnosError("cli.no_stretch", option=option, given=given)
+    return timedelta(**{UNITS[found[2]]: int(found[1])})
