@@ -143,6 +143,15 @@ def test_a_site_with_no_row_still_has_its_reason(model):
     assert "Toxic (0 cells/mL; microcystin 45 µg/L)" in text
 
 
+def test_sites_with_no_row_and_no_grounds_follow_their_advice_directly(model):
+    alerts = [counted(f"Bay {n}", [2e4, 3e4, 4e4]) for n in range(20)]
+    result = forecast(model, *alerts, counted("Doubted", [0, 0, "5k"]))
+    text = Seen(report.notice(result)).text
+    assert re.search(r"Act now Bay \d+ \(40,000 cells/mL\), ", text)
+    assert "Check Doubted." in text
+    assert not re.search(r"\b(none|None|nan)\b", text)
+
+
 @pytest.mark.parametrize(
     ("older", "said"),
     [
