@@ -21,7 +21,9 @@ def found_in(forecast: Forecast, questions: list[Message], before: Found) -> Fou
     """The `questions` are doubts at every site."""
     rows = forecast.sites.rows_by_key("site", named=True, unique=True)
     told = {each.site: each for each in before.conditions if each.kind == "bloom"}
-    found, known = Found([], []), {each.site: each for each in before.standings}
+    known = {each.site: each for each in before.standings}
+    since = dict.fromkeys(known, datetime.min)
+    found = Found([], [], since)
     for name in dict.fromkeys([*forecast.advice, *told]):
         site, was = rows.get(name), told.get(name)
         if name in forecast.advice:
@@ -40,7 +42,7 @@ def found_in(forecast: Forecast, questions: list[Message], before: Found) -> Fou
         found.conditions += conditions
     for notice in _new_notice(forecast):
         found.conditions.append(notice)
-        found.since = {"": notice.start}  # Earlier notices are not withdrawn.
+        since[""] = notice.start  # Earlier notices are not withdrawn.
     for each in found.conditions:
         each.simulated = forecast.simulated
     return found
@@ -78,7 +80,7 @@ def _of_the_water(
         code = "check" if is_doubted else "watch" if code == "awaited" else code
     if advice is None or code not in ("act", "check", "prepare", "watch"):
         return
-    headline, state = Message("job.bloom.unchecked"), code
+    headline, state = Message("job.bloom.unchecked"), str(code)
     start = _start_of(site["issued"] if site else forecast.today)
     if site and is_current:
         headline = _headline(forecast, site, code)

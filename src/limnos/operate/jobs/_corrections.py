@@ -1,6 +1,7 @@
 """A high result that the laboratory takes back is told, since it may end an alarm."""
 
 from datetime import datetime
+from typing import Any
 
 import polars as pl
 
@@ -14,7 +15,7 @@ MOST_TOLD = 5  # results of one site, the latest first
 
 def was_high(changed: pl.DataFrame, scheme: Scheme) -> pl.DataFrame:
     """Those that were at an alert level or a toxin's health level, and are now at a lower one."""
-    health = SIGNS["health_levels"]
+    health: dict[str, float] = SIGNS["health_levels"]
 
     def level(indicator: str, value: float | None, sign: str | None) -> int:
         value = (float("inf") if sign == ">" else None) if value is None else value
@@ -47,16 +48,7 @@ def corrections(lost: pl.DataFrame, file: str, now: datetime) -> list[Condition]
     found = []
     latest = lost.sort("site", "time", "indicator", descending=[False, True, False])
     for site, results in latest.rows_by_key("site", named=True).items():
-        changes = [
-            Message(
-                f"job.correction.{'lacking' if each['stays'] else 'withdrawn' if each['new_sign'] is None else 'changed'}",
-                indicator=each["indicator"],
-                day=each["time"],
-                old=quantity(each["value"], each["unit"], each["censored"]),
-                new=quantity(each["new"], each["unit"], each["new_sign"] or ""),
-            )
-            for each in results[:MOST_TOLD]
-        ]
+        changes = list(map(_change, results[:MOST_TOLD]))
         details = [Message("job.correction.all", name=file, count=len(results), changes=changes)]
         if any(each["stays"] for each in results):
             details.append(Message("job.correction.stays"))
@@ -75,3 +67,15 @@ def corrections(lost: pl.DataFrame, file: str, now: datetime) -> list[Condition]
             )
         )
     return found
+
+
+def _change(result: dict[str, Any]) -> Message:
+    is_given = result["new_sign"] is not None
+    form = "lacking" if result["stays"] else "changed" if is_given else "withdrawn"
+    return Message(
+        f"job.correction.{form}",
+        indicator=result["indicator"],
+        day=result["time"],
+        old=quantity(result["value"], result["unit"], result["censored"]),
+        new=quantity(result["new"], result["unit"], result["new_sign"] or ""),
+    )

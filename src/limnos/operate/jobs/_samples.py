@@ -21,7 +21,7 @@ def assess_source(workspace: Workspace, project: Project, now: datetime) -> Foun
 
 def notice_of(workspace: Workspace, project: Project, now: datetime, language: str) -> str | None:
     """The bloom notice as HTML, if the project can give one."""
-    from limnos.operate.jobs._afresh import notice  # noqa: PLC0415
+    from limnos.operate.jobs._afresh import notice
 
     return notice(workspace, project, now, language) if project.job == "bloom" else None
 
@@ -37,7 +37,7 @@ def _assess(workspace: Workspace, project_id: str, now: datetime) -> Found:
         found = decoded(text, Found)
         holds = basis == _basis(project, is_fed, is_heard) and since <= local.isoformat() <= until
     if not holds:
-        from limnos.operate.jobs._afresh import afresh  # noqa: PLC0415
+        from limnos.operate.jobs._afresh import afresh
 
         project, found = afresh(workspace, project, found, now, is_fed=is_fed, is_heard=is_heard)
         ends = [each.until for each in found.standings if each.until and each.until >= local]

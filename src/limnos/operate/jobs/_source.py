@@ -51,17 +51,17 @@ def found_in(
     for each in conditions:
         each.simulated = named.simulated
     doubts += questions
-    standings = [_standing(*site, conditions, doubts) for site in sites.rows()]
+    standings = [_standing(site, last, due, conditions, doubts) for site, last, due in sites.rows()]
     since = {each.site: datetime.min for each in (*standings, *before.standings)}
     return Found(standings, conditions, since)
 
 
 def _samples(named: Identification) -> pl.DataFrame:
     """Those with a value, each with its `row` in the table, its `file` and its `line` there."""
-    table, absent = named.table, {"site": pl.String, "time": pl.Datetime("us"), "reason": pl.String}
+    absent = pl.DataFrame(schema={"site": pl.String, "time": pl.Datetime("us")})
     strange = pl.col("unfamiliar") & _SOURCE.eq_missing(named.normal)
     return (
-        table.with_columns(pl.lit(None, absent[n]).alias(n) for n in absent if n not in table)
+        pl.concat([absent, named.table], how="diagonal_relaxed")
         .select(
             _SITE.fill_null(""),
             *("time", "confidence", "reason", "unfamiliar", "measured"),

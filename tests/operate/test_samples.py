@@ -1,0 +1,315 @@
+"""Bloom and source projects in a round. All the data is simulated."""
+
+import random
+import subprocess
+import sys
+from datetime import UTC, date, datetime, timedelta
+
+import polars as pl
+import pytest
+
+from limnos import bloom, demo, source
+from limnos.messages import PYTHON
+from limnos.operate import Workspace, incidents, jobs, projects
+from limnos.operate.store import Trained
+
+FIRST = date(2030, 6, 3)
+HEAD = "site,date,cyanobacteria\n"
+WATERS = {
+    ".": "12,0.25,8.0,7.6,18,330",
+    "S": "70,9.0,3.0,7.3,45,720",
+    "T": "17,0.3,7.4,7.9,42,5200",
+}
+INDICATORS = "cod,ammonia_n,dissolved_oxygen,ph,turbidity,conductivity"
+
+
+def week(number, days=0):
+    return FIRST + timedelta(7 * number + days)
+
+
+def counts(values, first=0, site="Bay"):
+    """Weekly rows, with none for a None."""
+    return "".join(f"{site},{week(n)},{v}\n" for n, v in enumerate(values, first) if v is not None)
+
+
+def waters(kinds, *, dated=True):
+    """A weekly sample for each letter, no two quite alike."""
+    rows = (f"Ford,{f'{week(n)},' * dated}{WATERS[kind]}" for n, kind in enumerate(kinds))
+    lines = [
+        ",".join(
+            f"{c}{n}1" if "." in c else f"{c}.{n}1" if c.isdigit() else c for c in row.split(",")
+        )
+        for n, row in enumerate(rows)
+    ]
+    return "\n".join([f"site,{'date,' * dated}{INDICATORS}", *lines, ""])
+
+
+class Laboratory:
+    """Delivers files to one project, and does that project's part of a round."""
+
+    def __init__(self, folder, job, model=None):
+        self.workspace = Workspace(folder)
+        self.id = self.workspace.create("Lake", job).id
+        if model:
+            with self.workspace.editing(self.id) as project:
+                stored = self.workspace.keep(project, model.read_bytes())
+                project.model = Trained(stored, datetime(2029, 1, 1))
+
+    @property
+    def project(self):
+        return self.workspace.project(self.id)
+
+    def deliver(self, day, text, name="results.csv", **options):
+        now = datetime.combine(day, datetime.min.time(), UTC) + timedelta(hours=9)
+        projects.receive(self.workspace, self.id, "feed", name, text.encode(), options, now)
+
+    def round(self, day, text=None, **more):
+        """The kind, severity and last step of each change that is not merely logged."""
+        if text is not None:
+            self.deliver(day, text, **more)
+        now = datetime.combine(day, datetime.min.time(), UTC) + timedelta(hours=9)
+        assess = getattr(jobs, f"assess_{self.project.job}")
+        self.found = assess(self.workspace, self.project, now)
+        self.told = incidents.update(self.workspace, self.id, self.found, now)
+        return sorted(
+            (each.condition.kind, each.severity, "over" if each.closed else "open")
+            for each in self.told
+            if each.severity != "log" and not each.condition.old and each.condition.kind != "notice"
+        )
+
+    def said(self, kind):
+        (found,) = (each for each in self.found.conditions if each.kind == kind)
+        return " ".join(map(PYTHON, [found.headline, *found.details]))
+
+    def held(self):
+        reading = projects.Work(self.workspace).readings.plain(self.project, "training")
+        rows = reading.observations.select("site", "time", "value").rows()
+        return sorted((site, time.date(), value) for site, time, value in rows)
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    weir = demo.weir(years=1, sites=1).samples.select("date", "cyanobacteria", site=pl.lit("Bay"))
+    bloom.train(weir, horizons=[7]).save(folder / "bloom")
+    labelled = demo.labelled(rows=200).drop("site", strict=False)
+    source.train(labelled, label="source").save(folder / "source")
+    return folder
+
+
+@pytest.fixture
+def unreported(monkeypatch):
+    """Drawing the page's report takes longer than all the rest."""
+    monkeypatch.setattr("limnos.report.save", lambda result, path, voice: path.touch())
+
+
+@pytest.fixture
+def lake(tmp_path, models, unreported):
+    return Laboratory(tmp_path, "bloom", models / "bloom")
+
+
+@pytest.fixture
+def river(tmp_path, models, unreported):
+    return Laboratory(tmp_path, "source", models / "source")
+
+
+ALARM, ALARM_OVER = ("bloom", "alarm", "open"), ("bloom", "alarm", "over")
+CORRECTED = ("delivery", "notice", "over")
+
+
+def test_an_alert_is_told_when_it_is_raised_escalates_and_is_lifted(lake):
+    season = [0, 3000, 4000, 20000, 4000, 30000, 0, 0]
+    told, days = [], []
+    for n in range(2, len(season)):
+        told.append(lake.round(week(n, 1), HEAD + counts(season[: n + 1])))
+        days += [each.condition.subject for each in lake.told if each.condition.kind == "notice"]
+        if n == 3:
+            assert "Warning under the Caution alert: cyanobacteria 20,000 cells/mL" in lake.said(
+                "bloom"
+            )
+    assert told[:5] == [[ALARM], [ALARM], [], [], []]
+    assert ALARM_OVER in told[5]
+    assert days == [str(week(n)) for n in range(2, len(season))]
+    assert not any(each.withdrawn for each in incidents.incidents(lake.workspace))
+
+
+def test_going_stale_is_told_once_and_ends_no_alarm(lake):
+    text = HEAD + counts([3000, 4000])
+    assert lake.round(week(1, 1), text) == [ALARM]
+    assert lake.round(week(3)) == [("overdue", "notice", "open")]
+    assert lake.round(week(30)) == []
+    assert lake.round(week(31), text + counts([5000], 31)) == [("overdue", "notice", "over")]
+
+
+def test_a_doubt_ends_no_alarm(lake):
+    lake.round(week(1, 1), HEAD + counts([3000, 4000]))
+    assert lake.round(week(4), HEAD + counts([3000, 4000, 0, 0, "5k"])) == []
+    assert '"5k"' in lake.said("bloom")
+
+
+def test_a_first_import_tells_of_no_site_that_was_left_long_ago(lake):
+    text = (
+        HEAD + counts([0, 0], 200) + counts([5e4, 5e4], site="Left") + counts([0, 0], 196, "Late")
+    )
+    assert lake.round(week(201), text) == [("overdue", "notice", "open")]
+    assert lake.round(week(201, 1)) == []
+    severities = {each.site: each.severity for each in lake.found.standings}
+    assert severities == {"Bay": None, "Late": "notice", "Left": "log"}
+
+
+@pytest.mark.parametrize(
+    ("version", "said", "ends"),
+    [
+        ([0, 3000, 40, 0], "is 40 cells/mL, not 4,000 cells/mL", True),
+        ([0, 3000, None, 0], "Withdrawn: cyanobacteria of 17 Jun 2030, which was 4,000", True),
+        ([0, 3000, ""], "Withdrawn: cyanobacteria of 17 Jun 2030", True),
+        ([0, 3000], "may only have been cut short", False),
+    ],
+)
+def test_a_high_result_that_is_taken_back_is_told(lake, version, said, ends):
+    assert lake.round(week(2, 1), HEAD + counts([0, 3000, 4000])) == [ALARM]
+    told = lake.round(week(3), HEAD + counts(version))
+    assert (CORRECTED in told, ALARM_OVER in told) == (True, ends)
+    assert said in lake.said("delivery")
+    assert lake.project.problem is None
+
+
+def test_history_outlives_any_versions_in_two_files(tmp_path):
+    lab, choose, truth = Laboratory(tmp_path, "bloom"), random.Random(3), {}
+    for n in range(16):
+        truth |= {(site, week(n)): choose.randrange(900) for site in "AB"}
+        start = week(n - choose.choice([0, 2, 5]))
+        shown = [key for key in truth if key[1] >= start]
+        truth[choose.choice(shown)] = choose.randrange(900)
+        lab.deliver(week(n), HEAD + "".join(f"{s},{day},{truth[s, day]}\n" for s, day in shown))
+        if n % 5 == 3:
+            lab.deliver(week(n), choose.choice(["", HEAD]))
+        if n % 2:
+            (file,) = (each for each in lab.project.files if each.former)
+            now = datetime.combine(week(n), datetime.min.time())
+            compared = projects.compare_versions(lab.workspace, lab.project, file, now)
+            assert projects.keep_compared(lab.workspace, lab.id, compared)
+    assert lab.held() == sorted((*key, value) for key, value in truth.items())
+    lab.workspace.sweep(lab.id)
+    assert len(list(lab.workspace.path(lab.project).iterdir())) == 2
+
+
+def test_what_rolls_out_of_a_file_keeps_its_marks(lake):
+    lake.round(week(1), "# " + PYTHON("common.simulated") + "\n" + HEAD + counts(["<20", "TNTC"]))
+    lake.round(week(2), HEAD + counts([3000], 2))
+    reading = projects.Work(lake.workspace).readings.plain(lake.project, "training")
+    assert reading.observations.sort("time")["censored"].to_list() == ["<", ""]
+    assert (reading.unusable["reason"].to_list(), reading.simulated) == (["over_range"], True)
+
+
+def test_a_longer_copy_under_a_new_date_takes_the_place_of_the_shorter(lake):
+    for n in range(3):
+        lake.deliver(week(n), HEAD + counts(range(n + 1)), name=f"results {week(n)}.csv")
+    assert [file.name for file in lake.project.files] == ["results 2030-06-17.csv"]
+
+
+def test_every_reading_option_of_the_feed_is_followed(lake, tmp_path):
+    (columns := tmp_path / "columns.toml").write_text(
+        'missing = [777]\n[sites]\n"é1" = "Bay"\n[columns]\nX = "cyanobacteria"\n', "utf-8"
+    )
+    text = "site;date;X\né1;03/06/2030;1.500\né1;10/06/2030;777\né1;11/06/2030;5\né1;11/06/2030;9\n"
+    ruling = {"site": "Bay", "time": "2030-06-11", "indicator": "cyanobacteria"}
+    options = {"columns": columns, "date_order": "dmy", "decimal": "comma", "encoding": "cp1252"}
+    options["rulings"] = [ruling | {"values": [5, 9], "keep": [5]}]
+    now = datetime(2030, 6, 12, tzinfo=UTC)
+    projects.receive(lake.workspace, lake.id, "feed", "a.csv", text.encode("cp1252"), options, now)
+    columns.unlink()
+    reading = projects.Work(lake.workspace).readings.of(lake.project, "training")
+    assert reading.observations.select("site", "time", "value").rows() == [
+        ("Bay", datetime(2030, 6, 3), 1500),
+        ("Bay", datetime(2030, 6, 11), 5),
+    ]
+
+
+@pytest.mark.parametrize("other", [HEAD + counts([3000, 40]), HEAD + "Bay,03/04/2030,5\n"])
+def test_a_question_hides_no_alarm(lake, other):
+    lake.deliver(week(1), other, name="other.csv")
+    told = lake.round(week(1), HEAD + counts([3000, 4000]) + counts([0, 0], site="Calm"))
+    assert {ALARM, ("delivery", "notice", "open")} <= set(told)
+    assert "other.csv" in lake.said("delivery")
+    assert {each.site: each.state for each in lake.found.standings}["Calm"] == "check"
+    assert lake.project.problem.option
+    now = datetime(2030, 6, 10, tzinfo=UTC)
+    assert "Settle this" in jobs.notice_of(lake.workspace, lake.project, now, "en")
+
+
+def test_a_model_that_is_lost_is_told_and_ends_no_alarm(lake):
+    lake.round(week(1), HEAD + counts([3000, 4000]))
+    lake.workspace.path(lake.project, lake.project.model.stored).write_text("damaged")
+    assert lake.round(week(1, 1)) == [("failure", "notice", "open")]
+    assert str(lake.workspace.folder) not in lake.said("failure")
+
+
+def test_a_project_that_is_half_set_up_on_the_page_is_left_alone(tmp_path):
+    lab = Laboratory(tmp_path, "bloom")
+    with lab.workspace.editing(lab.id) as project:
+        text = HEAD + counts([3000, 4000])
+        projects.add_file(lab.workspace, project, "training", "a.csv", text.encode())
+    assert (lab.round(week(1)), lab.project.model) == ([], None)
+
+
+def test_a_fed_project_trains_itself_and_again_when_what_it_learnt_is_taken_back(
+    tmp_path, unreported
+):
+    lab = Laboratory(tmp_path, "bloom")
+    lab.deliver(week(2), HEAD + counts([9e5, 3000, 4000]))
+    lab.deliver(week(2), HEAD + counts([30], 1), name="other.csv")  # The page would ask of this.
+    assert ALARM in lab.round(week(2))
+    first = lab.project.model
+    lab.round(week(3), HEAD + counts([9e5, 3000, 4000, 5000]))
+    assert lab.project.model == first
+    assert CORRECTED in lab.round(week(3, 1), HEAD + counts([90, 3000, 4000, 5000]))
+    assert lab.project.model.stored != first.stored
+    assert not lab.project.model_in_doubt
+
+
+def test_the_page_follows_the_round_and_an_example_keeps_its_day(lake):
+    lake.round(week(1), HEAD + counts([3000, 4000]))
+    assert [each.advice for each in lake.project.outcome.advice] == ["act"]
+    lake.round(week(5))
+    assert [each.advice for each in lake.project.outcome.advice] == ["stale"]
+    with lake.workspace.editing(lake.id) as project:
+        project.settings.today = week(1)
+    lake.round(week(5))
+    assert [each.state for each in lake.found.standings] == ["act"]
+
+
+def test_with_nothing_new_the_answer_needs_no_model(lake):
+    lake.round(week(1), HEAD + counts([3000, 4000]))
+    code = f"""
+import sys, datetime
+from limnos.operate import Workspace, jobs
+workspace = Workspace({str(lake.workspace.folder)!r})
+now = datetime.datetime(2030, 6, 10, 23, tzinfo=datetime.UTC)
+print(jobs.assess_bloom(workspace, workspace.projects[0], now).standings[0].state, *sys.modules)"""
+    state, *loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert state == "act"
+    assert not {"sklearn", "xgboost", "limnos.bloom", "limnos.report"} & set(loaded)
+
+
+def test_a_polluted_sample_grows_into_one_event(river):
+    kinds = "..SS..SS."
+    told = [river.round(week(n), waters(kinds[: n + 1])) for n in range(5, len(kinds))]
+    steps = [[], [("notice", "open")], [("alarm", "open")], [("alarm", "over")]]
+    assert [[each[1:] for each in step] for step in told] == steps
+    spans = [
+        (e.condition.start.date(), e.condition.old) for e in incidents.incidents(river.workspace)
+    ]
+    assert sorted(spans) == [(week(2), True), (week(6), False)]
+
+
+def test_an_event_that_falls_silent_stays_an_alarm(river):
+    assert river.round(week(3), waters("..SS")) == [("pollution", "alarm", "open")]
+    assert river.round(week(7)) == [("overdue", "notice", "open")]
+    assert [each.state for each in river.found.standings] == ["event"]
+
+
+def test_pollution_in_samples_with_no_dates_is_told_as_it_comes(river):
+    told = [river.round(week(0), waters(kinds, dated=False)) for kinds in ("..S", "..S.", "..S.T")]
+    assert told == [[("pollution", "notice", "open")], [], [("pollution", "notice", "open")]]
+    assert "1 salty tide and 1 domestic sewage" in river.said("pollution")
