@@ -13,7 +13,7 @@ from limnos.messages import PYTHON
 from limnos.operate import Workspace, incidents, jobs, projects
 from limnos.operate.store import Trained
 
-FIRST = date(2030, 6, 3)
+FIRST = date(2024, 6, 3)
 HEAD = "site,date,cyanobacteria\n"
 WATERS = {
     ".": "12,0.25,8.0,7.6,18,330",
@@ -53,7 +53,7 @@ class Laboratory:
         if model:
             with self.workspace.editing(self.id) as project:
                 stored = self.workspace.keep(project, model.read_bytes())
-                project.model = Trained(stored, datetime(2029, 1, 1))
+                project.model = Trained(stored, datetime(2023, 1, 1))
 
     @property
     def project(self):
@@ -90,7 +90,7 @@ class Laboratory:
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
-    weir = demo.weir(years=1, sites=1).samples.select("date", "cyanobacteria", site=pl.lit("Bay"))
+    weir = demo.weir(years=1, sites=1).samples.select("date", "cyanobacteria", site=pl.lit("Weir"))
     bloom.train(weir, horizons=[7]).save(folder / "bloom")
     labelled = demo.labelled(rows=200).drop("site", strict=False)
     source.train(labelled, label="source").save(folder / "source")
@@ -160,15 +160,15 @@ def test_a_first_import_tells_of_no_site_that_was_left_long_ago(lake):
 @pytest.mark.parametrize(
     ("version", "said", "ends"),
     [
-        ([0, 3000, 40, 0], "is 40 cells/mL, not 4,000 cells/mL", True),
-        ([0, 3000, None, 0], "Withdrawn: cyanobacteria of 17 Jun 2030, which was 4,000", True),
-        ([0, 3000, ""], "Withdrawn: cyanobacteria of 17 Jun 2030", True),
+        ([0, 3000, 40], "is 40 cells/mL, not 4,000 cells/mL", True),
+        ([0, None, 4000], "Withdrawn: cyanobacteria of 10 Jun 2024, which was 3,000", True),
+        ([0, 3000, ""], "Withdrawn: cyanobacteria of 17 Jun 2024", True),
         ([0, 3000], "may only have been cut short", False),
     ],
 )
 def test_a_high_result_that_is_taken_back_is_told(lake, version, said, ends):
     assert lake.round(week(2, 1), HEAD + counts([0, 3000, 4000])) == [ALARM]
-    told = lake.round(week(3), HEAD + counts(version))
+    told = lake.round(week(2, 2), HEAD + counts(version))
     assert (CORRECTED in told, ALARM_OVER in told) == (True, ends)
     assert said in lake.said("delivery")
     assert lake.project.problem is None
@@ -205,28 +205,28 @@ def test_what_rolls_out_of_a_file_keeps_its_marks(lake):
 def test_a_longer_copy_under_a_new_date_takes_the_place_of_the_shorter(lake):
     for n in range(3):
         lake.deliver(week(n), HEAD + counts(range(n + 1)), name=f"results {week(n)}.csv")
-    assert [file.name for file in lake.project.files] == ["results 2030-06-17.csv"]
+    assert [file.name for file in lake.project.files] == ["results 2024-06-17.csv"]
 
 
 def test_every_reading_option_of_the_feed_is_followed(lake, tmp_path):
     (columns := tmp_path / "columns.toml").write_text(
         'missing = [777]\n[sites]\n"é1" = "Bay"\n[columns]\nX = "cyanobacteria"\n', "utf-8"
     )
-    text = "site;date;X\né1;03/06/2030;1.500\né1;10/06/2030;777\né1;11/06/2030;5\né1;11/06/2030;9\n"
-    ruling = {"site": "Bay", "time": "2030-06-11", "indicator": "cyanobacteria"}
+    text = "site;date;X\né1;03/06/2024;1.500\né1;10/06/2024;777\né1;11/06/2024;5\né1;11/06/2024;9\n"
+    ruling = {"site": "Bay", "time": "2024-06-11", "indicator": "cyanobacteria"}
     options = {"columns": columns, "date_order": "dmy", "decimal": "comma", "encoding": "cp1252"}
     options["rulings"] = [ruling | {"values": [5, 9], "keep": [5]}]
-    now = datetime(2030, 6, 12, tzinfo=UTC)
+    now = datetime(2024, 6, 12, tzinfo=UTC)
     projects.receive(lake.workspace, lake.id, "feed", "a.csv", text.encode("cp1252"), options, now)
     columns.unlink()
     reading = projects.Work(lake.workspace).readings.of(lake.project, "training")
     assert reading.observations.select("site", "time", "value").rows() == [
-        ("Bay", datetime(2030, 6, 3), 1500),
-        ("Bay", datetime(2030, 6, 11), 5),
+        ("Bay", datetime(2024, 6, 3), 1500),
+        ("Bay", datetime(2024, 6, 11), 5),
     ]
 
 
-@pytest.mark.parametrize("other", [HEAD + counts([3000, 40]), HEAD + "Bay,03/04/2030,5\n"])
+@pytest.mark.parametrize("other", [HEAD + counts([3000, 40]), HEAD + "Bay,03/04/2024,5\n"])
 def test_a_question_hides_no_alarm(lake, other):
     lake.deliver(week(1), other, name="other.csv")
     told = lake.round(week(1), HEAD + counts([3000, 4000]) + counts([0, 0], site="Calm"))
@@ -234,7 +234,7 @@ def test_a_question_hides_no_alarm(lake, other):
     assert "other.csv" in lake.said("delivery")
     assert {each.site: each.state for each in lake.found.standings}["Calm"] == "check"
     assert lake.project.problem.option
-    now = datetime(2030, 6, 10, tzinfo=UTC)
+    now = datetime(2024, 6, 10, tzinfo=UTC)
     assert "Settle this" in jobs.notice_of(lake.workspace, lake.project, now, "en")
 
 
@@ -285,7 +285,7 @@ def test_with_nothing_new_the_answer_needs_no_model(lake):
 import sys, datetime
 from limnos.operate import Workspace, jobs
 workspace = Workspace({str(lake.workspace.folder)!r})
-now = datetime.datetime(2030, 6, 10, 23, tzinfo=datetime.UTC)
+now = datetime.datetime(2024, 6, 10, 23, tzinfo=datetime.UTC)
 print(jobs.assess_bloom(workspace, workspace.projects[0], now).standings[0].state, *sys.modules)"""
     state, *loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert state == "act"

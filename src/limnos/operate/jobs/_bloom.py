@@ -19,7 +19,7 @@ Site = dict[str, Any]  # a row of `Forecast.sites`
 
 def found_in(forecast: Forecast, questions: list[Message], before: Found) -> Found:
     """The `questions` are doubts at every site."""
-    rows = forecast.sites.rows_by_key("site", named=True, unique=True)
+    rows = {each["site"]: each for each in forecast.sites.to_dicts()}
     told = {each.site: each for each in before.conditions if each.kind == "bloom"}
     known = {each.site: each for each in before.standings}
     since = dict.fromkeys(known, datetime.min)
