@@ -53,7 +53,7 @@ def replay(rows, start, end, step, folder, show):
     feed.mkdir()
     log(rows.filter(TIME <= start), feed)
     workspace = operate.Workspace(folder / "workspace")
-    operate.add_project(workspace, "River", job="watch", feeds=[feed], notify=[listening(heard)])
+    operate.add_project(workspace, "River", "watch", feeds=[feed], notify=[listening(heard)])
     month = rows.filter(TIME > start, TIME <= end)
     for time in pl.datetime_range(start, end, step, eager=True):
         log(month.filter(TIME > time - step, TIME <= time), feed)
