@@ -1,6 +1,7 @@
 """The watch on a station: has the water changed, or has a probe failed?"""
 
 from limnos.results import Severity
+from limnos.watching._doubts import without_strays
 from limnos.watching._event import Candidate, Event, Move, Status, Trace
 from limnos.watching._limits import Limit, built_in_limits, load_limits
 from limnos.watching._network import MEMORY
@@ -48,4 +49,5 @@ __all__ = [
     "prepare",
     "telling",
     "watch",
+    "without_strays",
 ]

@@ -74,7 +74,6 @@ def load(
     sites: Collection[str] | None = None,
     *,
     since: datetime = datetime.min,
-    until: datetime = datetime.max,
     without: str | None = None,
 ) -> Prepared:
     """The readings of some sites, or of all, `without` those of one source.
@@ -84,7 +83,7 @@ def load(
     names = set(lasts(workspace, project_id) if sites is None else sites)
 
     def rows() -> pl.LazyFrame:
-        found = rows_of(workspace, project_id, names, since).filter(pl.col("time") <= until)
+        found = rows_of(workspace, project_id, names, since)
         if without is None:
             return found.filter(~pl.col("repeat")).select(COLUMNS)
         return found.remove(source=without).select(COLUMNS).unique(maintain_order=True)

@@ -18,9 +18,6 @@ from limnos.operate.projects import Work
 from limnos.operate.store import Project, Workspace, encoded
 from limnos.watching import LONGEST_VISIT, MEMORY, VISITS, Watch
 
-AHEAD = timedelta(days=1)
-"""Readings that are dated later still wait for their time, or a slip would hide the present."""
-
 Span = tuple[datetime, datetime, list[str]]
 """Readings that someone has put down to probes. With no indicator named, it is a visit."""
 
@@ -51,18 +48,15 @@ class Network:
         """What has happened at these sites is right from `since` on."""
         gauges = [site for site in self.sites.values() if watching.is_gauge(site.indicators)]
         names = {site.name for site in (*sites, *gauges)}
-        prepared = archive.load(
-            self.workspace,
-            self.project.id,
-            names,
-            since=since - MEMORY,
-            until=self.now.replace(tzinfo=None) + AHEAD,
-        )
+        prepared = archive.load(self.workspace, self.project.id, names, since=since - MEMORY)
+        # Their feed has told of these, and they would be taken for the present.
+        table, _ = watching.without_strays(prepared.table, self.now.replace(tzinfo=None))
         spans = [(name, *span) for name in names for span in self.spans.get(name, [])]
         visits = pl.DataFrame([span[:3] for span in spans if not span[3]], VISITS, orient="row")
         measured = {name for site in self.sites.values() for name in site.indicators}
         prepared = replace(
             prepared,
+            table=table,
             visits=pl.concat([prepared.visits, visits]),
             discounted=[span for span in spans if span[3]],
             network=sorted({*measured, *prepared.measures}),
