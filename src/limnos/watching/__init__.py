@@ -1,6 +1,7 @@
 """The watch on a station: has the water changed, or has a probe failed?"""
 
 from limnos.results import Severity
+from limnos.watching._clocks import EPOCHS
 from limnos.watching._doubts import without_strays
 from limnos.watching._event import Candidate, Event, Move, Status, Trace
 from limnos.watching._limits import Limit, built_in_limits, load_limits
@@ -24,6 +25,7 @@ from limnos.watching._watch import (
 __all__ = [
     "BREAK",
     "COLUMNS",
+    "EPOCHS",
     "FALSE_ALARMS",
     "LONGEST_VISIT",
     "MEMORY",

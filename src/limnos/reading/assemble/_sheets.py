@@ -74,6 +74,8 @@ class Sheet:
     """Its cells as they were written. A Reading keeps only those of its `labels`."""
     separator: str
     """What set its cells apart, if it was text."""
+    shown: dict[str, str]
+    """The options that it has shown, with which a later part of it would be read alike."""
     simulated: bool
     notes: tuple[Message, ...]
     hints: tuple[Message, ...]
@@ -126,6 +128,7 @@ def sheet_of(table: Table, *, of_samples: bool) -> Sheet:
         if of_samples
         else _tags(labels, headings, rows["row"]),
         separator=body.separator,
+        shown=layout.shown | ({"encoding": body.encoding} if body.encoding else {}),
         simulated=body.simulated,
         notes=tuple(table.notes),
         hints=hints_on(table),

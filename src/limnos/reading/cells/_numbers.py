@@ -58,6 +58,8 @@ def read_numbers(
     marks: dict[int, _Marks] = {}
     if grid.separator not in ("", ",") or any(_has_marks(found) for found in odd.values()):
         marks = {n: _marks(cells[n], odd[n]) for n in cells}
+    if len(proved := {mark for found in marks.values() for mark in found.proved}) == 1:
+        layout.shown["decimal"] = proved.pop()
     read = {}
     for position, heading in columns.items():
         mark = "point"

@@ -55,7 +55,8 @@ def times_of(layout: Layout, settings: Settings, notes: list[Message]) -> pl.Dat
         return blank.clear(layout.body.cells.height).with_columns(has_clock=False)
     heading, cells = found
     usual = max((export.date_order for export in layout.exports), default="")
-    dates = Dates(layout.body.name, heading, settings, notes, usual, layout.body.from_1904)
+    body = layout.body
+    dates = Dates(body.name, heading, settings, notes, usual, body.from_1904, layout.shown)
     times = dates.read(cells)
     if times["zone"].count() and (hours := stated_offset(heading, layout.preamble)):
         times = on_local_clock(times, hours)

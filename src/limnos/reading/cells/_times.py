@@ -1,7 +1,7 @@
 """Cells to times. Where a date can be read in two ways, it is a question."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 import polars as pl
@@ -29,6 +29,8 @@ class Dates:
     usual_order: str = ""
     """That of the table's producer."""
     from_1904: bool = False
+    shown: dict[str, str] = field(default_factory=dict)
+    """Takes the `date_order`, if the dates need one."""
 
     @property
     def place(self) -> Place:
@@ -95,6 +97,7 @@ class Dates:
         fitting = [order for order in ORDERS if not read[order].has_nulls()]
         stated = stated_order(self.heading) or self.settings.choices.date_order
         if (order := stated or self.usual_order) in fitting:
+            self.shown["date_order"] = order
             return order
         if not fitting:
             first = [read.filter(read[order].is_null())["text"][0] for order in ("mdy", "dmy")]
@@ -105,6 +108,8 @@ class Dates:
                 self.notes.append(
                     Message("reading.other_order", self.place, stated=stated, order=likely[0])
                 )
+            if not likely[1:]:  # 04/04 reads the same in either.
+                self.shown["date_order"] = likely[0]
             return likely[0]
         example = read.filter(read[likely[0]] != read[likely[-1]]).row(0, named=True)
         raise Question(

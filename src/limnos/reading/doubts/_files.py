@@ -28,7 +28,7 @@ def unread_files(
     passed_over: Sequence[PassedOver], read: Collection[str], results: pl.DataFrame
 ) -> pl.DataFrame:
     """A row for each file and site. `results` are those of the files that were `read`."""
-    lost = [(each, kind) for each in passed_over if (kind := _loss(each))]
+    lost = [(each, kind) for each in passed_over if (kind := loss_of(each))]
     if not lost:
         return NO_DOUBTS
     pairs = results.select("file", "site").unique().cast(pl.String)
@@ -47,7 +47,8 @@ def unread_files(
     return pl.DataFrame(rows, DOUBTS).unique(maintain_order=True)
 
 
-def _loss(passed: PassedOver) -> Loss | None:
+def loss_of(passed: PassedOver) -> Loss | None:
+    """What was lost with a file that was `passed` over, if anything."""
     if passed.why != Why.NO_DATA:
         is_lost = passed.why not in NOTHING_LOST
         return (Loss.FILE if passed.why in OPENED else Loss.CLOSED) if is_lost else None

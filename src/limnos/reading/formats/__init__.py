@@ -1,7 +1,17 @@
 """From files, folders and frames to grids of text."""
 
-from limnos.reading.formats._folders import unlike
+from limnos.reading.formats._folders import entries, unlike
 from limnos.reading.formats._grids import MAX_COLUMNS, Grid, NoTable, head_of
 from limnos.reading.formats._inputs import Source, Upload, gather
 
-__all__ = ["MAX_COLUMNS", "Grid", "NoTable", "Source", "Upload", "gather", "head_of", "unlike"]
+__all__ = [
+    "MAX_COLUMNS",
+    "Grid",
+    "NoTable",
+    "Source",
+    "Upload",
+    "entries",
+    "gather",
+    "head_of",
+    "unlike",
+]

@@ -29,9 +29,10 @@ _HEAD_BYTES = 256 * 1024
 _SPARE_CELLS = 100
 
 
-def _utf8(data: bytes, name: str, encoding: str | None) -> bytes:
+def _utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
+    """The text, and the encoding that it came in."""
     if not encoding and data.isascii() and b"\0" not in data[:8]:
-        return data  # Nothing to decode, which saves a copy of a large file.
+        return data, ""  # Nothing to decode, which saves a copy of a large file.
     allowed = [encoding.lower().removesuffix("-sig")] if encoding else ENCODINGS
     matches = from_bytes(data, cp_isolation=allowed, threshold=1)
     # Best first, but UTF-8 wherever it fits: a heading such as T° can score better as Korean.
@@ -44,18 +45,20 @@ def _utf8(data: bytes, name: str, encoding: str | None) -> bytes:
             option="encoding",
             choices=["utf-8", "cp949", "gb18030", "cp1252", "cp1250", "utf-16"],
         )
-    return (data if best.encoding == "utf_8" else str(best).encode()).removeprefix(BOM_UTF8)
+    text = data if best.encoding == "utf_8" else str(best).encode()
+    return text.removeprefix(BOM_UTF8), best.encoding
 
 
 def from_text(data: bytes, name: str, encoding: str | None) -> Grid:
     spare = _part_of_a_character(data, encoding)
-    data, broken = _closed(_utf8(data[: len(data) - spare], name, encoding), bool(spare))
+    data, encoding = _utf8(data[: len(data) - spare], name, encoding)
+    data, broken = _closed(data, bool(spare))
     unfinished = not data.endswith((b"\n", b"\r", b">"))  # The last ends HTML.
     data = _with_separators(data, name)
     reach = 32 * _HEAD_BYTES
     end = data.find(b"\n", _HEAD_BYTES, reach)
     grid = _grid(data, data[: reach if end < 0 else end].decode(errors="ignore"), name)
-    return replace(grid, unfinished=unfinished, broken=broken)
+    return replace(grid, unfinished=unfinished, broken=broken, encoding=encoding)
 
 
 def _part_of_a_character(data: bytes, encoding: str | None) -> int:

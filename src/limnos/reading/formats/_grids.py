@@ -36,6 +36,8 @@ class Grid:
     """The `head`, where it is not simply the first rows of `cells`."""
     sheet: str = ""
     separator: str = ""
+    encoding: str = ""
+    """That of a text file, unless it is plain ASCII."""
     first_row: int = 1
     empty_lines: tuple[int, ...] = ()
     widths: pl.Series | None = None

@@ -9,6 +9,7 @@ from limnos.reading.layout._roles import lay_out, name_and_group
 from limnos.reading.layout._sites import (
     lasting,
     site_in_preamble,
+    sites_at,
     sites_by_name,
     sites_in_titles,
 )
@@ -33,6 +34,7 @@ __all__ = [
     "next_table",
     "side_by_side",
     "site_in_preamble",
+    "sites_at",
     "sites_by_name",
     "sites_in_titles",
     "stated",

@@ -55,6 +55,8 @@ class Layout:
     columns: list[Column]
     exports: list[Export]
     label: Column | None
+    shown: dict[str, str] = field(default_factory=dict)
+    """The `date_order` and the `decimal` that its cells have shown, where they could differ."""
     _first_cells: dict[int, list[str]] = field(default_factory=dict, init=False, repr=False)
     _distinct: dict[int, pl.Series] = field(default_factory=dict, init=False, repr=False)
 

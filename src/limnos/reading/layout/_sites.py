@@ -50,6 +50,16 @@ def sites_by_name(sources: Sequence[Source]) -> list[str]:
         else ("", source.name if source.number else "")
         for source in sources
     ]
+    return _told_apart(parts)
+
+
+def sites_at(folder: str, names: Sequence[str]) -> list[str]:
+    """The same for the files that have these `names` within a folder."""
+    paths = [PurePath(folder, name) for name in names]
+    return _told_apart([(_folder(p), _own_name(p, nested=len(p.parts) > 2)) for p in paths])
+
+
+def _told_apart(parts: Sequence[tuple[str, str]]) -> list[str]:
     folders = Counter(name for _, name in set(parts))
     names = (name if name and folders[name] == 1 else f"{folder} {name}" for folder, name in parts)
     return [name.strip() or UNNAMED for name in names]

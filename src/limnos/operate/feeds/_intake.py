@@ -1,0 +1,258 @@
+"""From a feed's changed files to the archive, in batches of one transaction each."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any, cast
+
+import polars as pl
+
+from limnos.errors import LimnosError
+from limnos.messages import Message, Place
+from limnos.operate import archive
+from limnos.operate.feeds import _feeds, _lines, _troubles
+from limnos.operate.feeds._appended import Appended, parse_together
+from limnos.operate.feeds._kept import Delivery, Kept
+from limnos.operate.feeds._mapping import Header, departure, learn
+from limnos.operate.feeds._parsing import Parsed, Task, options_for, parse
+from limnos.operate.feeds._records import File
+from limnos.operate.feeds._results import as_mapped
+from limnos.operate.feeds._version import Version
+from limnos.operate.store import decoded, encoded
+from limnos.parallel import spread
+from limnos.reading import ReadOptions
+from limnos.reading.layout import sites_at
+from limnos.watching import EPOCHS
+
+BATCH = 24 * 1024**2
+"""The bytes that are parsed at once. Their readings take several times as much memory."""
+MOST_BYTES = 256 * 1024**2
+_COUNTER = re.compile(r"[ .-]0\d{2,}$")
+_SINCE_EPOCH, _LONG = timedelta(days=60), timedelta(days=300)
+
+
+@dataclass
+class Intake:
+    kept: Kept
+    now: datetime
+    names: Sequence[str] = ()
+    """All the files that the feed has now."""
+    new_sites: set[str] = field(default_factory=set)
+    """Those that it had not met. They may have any columns, since none were settled."""
+
+    def take(self, versions: Sequence[Version]) -> None:
+        """Known files go first, so that a new one can be seen to follow on from one of them."""
+        files = {version.name: self.kept.file(version.name) for version in versions}
+        known = [v for v in versions if files[v.name].sites]
+        for some in known, [v for v in versions if not files[v.name].sites]:
+            for batch in _batches(self._beyond_appended(some, files)):
+                self._take_whole([(version, files[version.name]) for version in batch])
+
+    def _beyond_appended(
+        self, versions: Sequence[Version], files: dict[str, File]
+    ) -> list[Version]:
+        """Take the files that only have sound new lines, and return the others."""
+        found, size = [], 0
+        for version in versions:
+            file = files[version.name]
+            if file.anchor and not file.unfinished and size + version.size - file.position < BATCH:
+                try:
+                    rest = version.rest(file)
+                except OSError:
+                    continue
+                found += [Appended(file, version, rest, file.anchor)] if rest else []
+                size += len(rest.content) if rest else 0
+        done = list(parse_together(found, self.kept.feed.options, self.now))
+        self.commit(done)
+        taken = {parsed.file.name for parsed in done}
+        return [version for version in versions if version.name not in taken]
+
+    def _take_whole(self, batch: Sequence[tuple[Version, File]]) -> None:
+        tasks, done = [], []
+        for version, file in batch:
+            try:
+                tasks.append(self.task(version, file))
+            except LimnosError as error:
+                # Opening it is tried at each round, since a change of its rights leaves no trace.
+                file.stamp = ""
+                grace = _troubles.WRITING
+                _troubles.note(file, "unreadable", [error.message], self.now, grace=grace)
+                done.append(Parsed(file, Delivery(b""), error=error))
+        parsed = spread(parse, tasks, what="progress.reading") if tasks[1:] else map(parse, tasks)
+        self.commit([*done, *parsed], [b""] * len(done) + [task.content for task in tasks])
+
+    def task(self, version: Version, file: File) -> Task:
+        kept, place = self.kept, Place(file.name)
+        if version.size > MOST_BYTES:
+            raise LimnosError("feed.too_large", place, limit=MOST_BYTES // 1024**2)
+        try:
+            content = version.read()
+        except OSError as error:
+            raise LimnosError("reading_error.not_opened", place, cause=error.strerror) from error
+        task = self.bare_task(file, content)
+        task.modified, task.is_complete = version.modified, file.stamp == version.stamp
+        if replace(version, content=content, size=len(content)).rest(file) or (
+            file.position and version.modified and version.rest(file)
+        ):
+            task.taken = file.position
+        elif not file.sites and task.is_watched and (original := kept.original(content)):
+            task.original, task.seen = original
+            file.shown = task.original.shown
+        else:
+            task.seen = kept.seen(file.name, _lines.codec_of(content))
+        file.stamp = version.stamp
+        return task
+
+    def bare_task(self, file: File, content: bytes) -> Task:
+        feed = self.kept.feed
+        answers = {name: found[0] for name, found in feed.shown.items() if not found[1:]}
+        if not file.sites and (before := self._forerunners(file)):
+            answers |= before[0].shown
+        is_watched = self.kept.project.job == "watch"
+        return Task(file, content, feed.options, answers, self.now, is_watched=is_watched)
+
+    def commit(self, done: Sequence[Parsed], contents: Sequence[bytes] = ()) -> None:
+        kept = self.kept
+        if not done:
+            return
+        with kept.workspace.transaction():
+            _feeds.save(kept.workspace, kept.project.id, kept.feed)
+            for n, parsed in enumerate(done):
+                self.hand_on(parsed, contents[n] if contents else b"")
+                kept.keep(parsed.file.name, parsed.delivery, self.now)
+                kept.save(parsed.file)
+            _feeds.save(kept.workspace, kept.project.id, kept.feed)
+
+    def hand_on(self, parsed: Parsed, content: bytes) -> None:
+        """To the archive, or to a bloom or source project. Call it in a transaction."""
+        kept, file = self.kept, parsed.file
+        if parsed.error:
+            return
+        for name, shown in file.shown.items():
+            kept.feed.shown[name] = sorted({*kept.feed.shown.get(name, ()), shown})
+        self._name_sites(parsed)
+        if parsed.headers:
+            self._check_headers(parsed)
+        if parsed.prepared is None:
+            self._deliver(parsed, content)
+            return
+        prepared = as_mapped(parsed.prepared, file.named, file.withheld)
+        if parsed.headers:
+            prepared = replace(prepared, table=self._without_reset(file, prepared.table))
+        source = kept.source(file)
+        archive.add(kept.workspace, kept.project.id, source, prepared, revises=parsed.revises)
+
+    def _deliver(self, parsed: Parsed, content: bytes) -> None:
+        from limnos.operate import projects  # which loads the other two jobs
+
+        kept, file = self.kept, parsed.file
+        options: dict[str, Any] = dict(
+            options_for(file, kept.feed.options, _lines.codec_of(content))
+        )
+        own = dict(options.get("columns", {}))
+        if sites := {old: new for old, new in file.named.items() if old != new}:
+            own["sites"] = own.get("sites", {}) | sites
+        measured = (each for _, header in parsed.headers for each in header.measured.items())
+        if ignored := {name: "ignore" for name, c in measured if c.indicator in file.withheld}:
+            own["columns"] = own.get("columns", {}) | ignored
+        given = cast(ReadOptions, options | {"columns": own})
+        projects.receive(
+            kept.workspace, kept.project.id, kept.feed.id, file.name, content, given, self.now
+        )
+
+    def _name_sites(self, parsed: Parsed) -> None:
+        """A site that only a file's name gives may be that of a file before it."""
+        file, table = parsed.file, parsed.prepared and parsed.prepared.table
+        first = None if table is None else table["time"].min()
+        for n, site in enumerate(parsed.named):
+            if site in file.named:
+                continue
+            before = [parsed.original] if parsed.original else self._forerunners(file)[:1]
+            # Two files that are written at the same time are of two stations.
+            follows = parsed.original or (before and first and before[0].last < first)  # type: ignore[operator]
+            if follows and len(before[0].named) == len(parsed.named):
+                file.named[site] = list(before[0].named.values())[n]
+            else:
+                alone = sites_at("", [file.name])[0]
+                file.named[site] = site.replace(alone, self._sites.get(file.name, alone), 1)
+
+    @cached_property
+    def _sites(self) -> dict[str, str]:
+        """What each file would be named after if the whole folder were read."""
+        if self.kept.feed.kind not in ("folder", "inbox"):
+            return dict.fromkeys(self.names, self.kept.feed.label)
+        return dict(zip(self.names, sites_at(self.kept.feed.label, self.names), strict=True))
+
+    def _forerunners(self, file: File) -> list[File]:
+        """Alder.csv and Alder_0001.csv for Alder_0002.csv, the latest first."""
+
+        def series(name: str) -> str:
+            return _COUNTER.sub("", str(PurePosixPath(name).with_suffix("")).replace("_", " "))
+
+        stem = series(file.name)
+        if len(stem) == len(str(PurePosixPath(file.name).with_suffix(""))):
+            return []
+        start = file.name[: len(stem)]
+        alike = self.kept.files("name >= ?3 AND name < ?3 || char(0x10FFFF)", start)
+        found = [f for f in alike if f.name != file.name and f.last and series(f.name) == stem]
+        return sorted(found, key=lambda other: other.last or datetime.min, reverse=True)
+
+    def _check_headers(self, parsed: Parsed) -> None:
+        kept, file = self.kept, parsed.file
+        said: dict[Message, None] = {}
+        sites, file.withheld = [], []
+        for written, header in parsed.headers:
+            for site in (file.named.get(site, site) for site in written):
+                sql = "SELECT record FROM mappings WHERE project = ? AND feed = ? AND site = ?"
+                rows = kept.execute(sql, site)
+                known = decoded(rows[0][0], list[Header]) if rows else []
+                self.new_sites |= set() if known else {site}
+                file.sites = sorted({*file.sites, site})
+                found, withheld = [], list[str]()
+                if site not in self.new_sites:
+                    found, withheld = departure(file.name, header, known)
+                said |= dict.fromkeys(found)
+                sites += [site] * bool(found)
+                file.withheld = sorted({*file.withheld, *withheld})
+                if not found:
+                    learn(header, known)
+                    if not rows or rows[0][0] != encoded(known):
+                        kept.execute(
+                            "REPLACE INTO mappings VALUES (?, ?, ?, ?)", site, encoded(known)
+                        )
+        details = [*said, Message("feed.departed")] if said else []
+        _troubles.note(file, "departure", details, self.now, sites=sorted(set(sites)))
+
+    def _without_reset(self, file: File, table: pl.DataFrame) -> pl.DataFrame:
+        """A logger that lost its clock may start a new file, in which no good date shows it up."""
+        first, last = table.select(first=pl.min("time"), last=pl.max("time")).row(0)
+        if not last or not any(
+            e <= first.date() <= last.date() <= e + _SINCE_EPOCH for e in EPOCHS
+        ):
+            return table
+        lasts = archive.lasts(self.kept.workspace, self.kept.project.id)
+        reset = [
+            s for s in file.sites if s not in self.new_sites and lasts.get(s, last) - last > _LONG
+        ]
+        if reset:
+            said = Message(
+                "watch_doubt.clock_reset", Place(file.name), dated=first, last=lasts[reset[0]]
+            )
+            _troubles.note(file, "clock", [said], self.now, sites=reset, lapses=True)
+            file.anchor = None
+        return table.filter(~pl.col("site").is_in(reset))
+
+
+def _batches(versions: Iterable[Version]) -> Iterator[list[Version]]:
+    batch, size = list[Version](), 0
+    for version in versions:
+        if batch and size + version.size > BATCH:
+            yield batch
+            batch, size = [], 0
+        batch.append(version)
+        size += version.size + 64 * 1024  # A small file has its cost too.
+    if batch:
+        yield batch

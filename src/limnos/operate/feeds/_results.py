@@ -1,0 +1,49 @@
+"""A prepared reading, cut down to what is new and checked against the clock."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import polars as pl
+
+from limnos.reading import Reading
+from limnos.watching import Prepared
+
+MOMENT = ["site", "time"]
+AHEAD = timedelta(minutes=90)
+"""A logger that keeps summer time all year is an hour ahead in winter."""
+
+
+def moments_in(reading: Reading, rows: Collection[int]) -> pl.DataFrame:
+    """The sites and times of some rows. A row's results are of a piece with others of its time."""
+    cells = reading.cells.select(*MOMENT, "row")
+    return cells.filter(pl.col("row").is_in(list(rows))).select(MOMENT).drop_nulls().unique()
+
+
+def digests_of(table: pl.DataFrame) -> pl.DataFrame:
+    """A `digest` for each site and time, of all its results."""
+    plain = table.cast({pl.Categorical: pl.String})
+    return plain.with_columns(digest=plain.hash_rows()).group_by(MOMENT).agg(pl.sum("digest"))
+
+
+def only_at(prepared: Prepared, moments: pl.DataFrame) -> Prepared:
+    table = prepared.table.join(moments, MOMENT, "semi", maintain_order="left")
+    visits = prepared.visits.filter(pl.col("end") >= (moments["time"].min() or datetime.max))
+    return replace(prepared, table=table, visits=visits)
+
+
+def ahead_of(now: datetime) -> pl.Expr:
+    """How far each row's time is from `now`. One with no offset is on the same clock."""
+    time, offset = pl.col("time"), pl.col("utc_offset")
+    zoned = time - pl.duration(minutes=(offset * 60).round().cast(pl.Int64))
+    utc = now.astimezone(UTC).replace(tzinfo=None)
+    return pl.coalesce(zoned - utc, time - now.replace(tzinfo=None))
+
+
+def as_mapped(prepared: Prepared, sites: Mapping[str, str], withheld: Collection[str]) -> Prepared:
+    table, visits = prepared.table, prepared.visits
+    if withheld:
+        table = table.filter(~pl.col("indicator").is_in(list(withheld)))
+    if renamed := {old: new for old, new in sites.items() if old != new}:
+        table, visits = (t.with_columns(pl.col("site").replace(renamed)) for t in (table, visits))
+    return replace(prepared, table=table, visits=visits)
