@@ -32,7 +32,9 @@ def afresh(
     """What is found now, and the project as it was found so."""
     page, local = Work(workspace), now.replace(tzinfo=None)
     project = _with_versions_compared(page, project, before, local)
-    untrained = _train(page, project, local) if is_fed and _needs_training(project) else None
+    is_asked = project.task == "train" and (is_fed or is_heard)
+    trains = project.in_use("training") and (is_asked or (is_fed and _needs_training(project)))
+    untrained = _train(page, project, local) if trains else None
     project, work = workspace.project(project.id), Undeterred(page)
     try:
         found = _answer(work, project, before, local)
@@ -42,9 +44,10 @@ def afresh(
         found = _unanswered(before, reason, local) if is_expected else Found([], [])
     else:
         found.conditions += [_to_settle(question, local) for question in work.questions[:1]]
+        found.conditions += [_failure("untrained", untrained, local)] if untrained else []
     states = [[(each.site, each.state) for each in f.standings] for f in (before, found)]
-    # A training that was stopped on the page is the user's to resume.
-    if (project.task or states[0] != states[1]) and (project.task != "train"):
+    # Any other training was stopped on the page, and is the user's to resume.
+    if (project.task or states[0] != states[1]) and (project.task != "train" or is_asked):
         say = Voice("page", project.outcome.language if project.outcome else "en")
         with suppress(Conflict):
             projects.update(page, project.id, now, say=say)
@@ -89,8 +92,6 @@ def _with_versions_compared(work: Work, project: Project, before: Found, now: da
 
 def _needs_training(project: Project) -> bool:
     """A model that was given, or that the user brought back, is the user's choice."""
-    if not project.in_use("training"):
-        return False
     if (model := project.model) is None:
         return True
     is_newest = all(each.made <= model.made for each in project.earlier_models)
@@ -100,7 +101,8 @@ def _needs_training(project: Project) -> bool:
 def _train(page: Work, project: Project, now: datetime) -> Message | None:
     """Why it failed, if it did. Any model then stays in use."""
     workspace = page.workspace
-    task = replace(project, settings=replace(project.settings, as_before=True))
+    as_before = project.settings.as_before or project.task != "train"
+    task = replace(project, settings=replace(project.settings, as_before=as_before))
     try:
         with workspace.claim(project.id):
             trained = projects.train(Undeterred(page), task, now)
@@ -141,17 +143,20 @@ def _to_settle(question: Message, now: datetime) -> Condition:
     )
 
 
-def _unanswered(before: Found, reason: Message, now: datetime) -> Found:
-    """All that was last found still stands, since no answer is no all-clear."""
-    failure = Condition(
+def _failure(what: str, reason: Message, now: datetime) -> Condition:
+    return Condition(
         site="",
         kind="failure",
         severity="notice",
-        headline=Message("job.no_answer"),
+        headline=Message(f"job.{what}"),
         start=now,
         details=[reason],
-        subject="answer",
+        subject=what,
     )
+
+
+def _unanswered(before: Found, reason: Message, now: datetime) -> Found:
+    """All that was last found still stands, since no answer is no all-clear."""
     standings = [
         replace(each, doubts=[reason])
         if each.severity
@@ -159,4 +164,4 @@ def _unanswered(before: Found, reason: Message, now: datetime) -> Found:
         for each in before.standings
     ]
     conditions = [each for each in before.conditions if each.kind != "failure"]
-    return Found(standings, [*conditions, failure], before.since)
+    return Found(standings, [*conditions, _failure("no_answer", reason, now)], before.since)

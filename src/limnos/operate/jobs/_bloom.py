@@ -1,6 +1,5 @@
 """From a forecast to what people are told of it."""
 
-from collections.abc import Iterator
 from datetime import date, datetime, time
 from hashlib import sha256
 from itertools import takewhile
@@ -13,8 +12,10 @@ from limnos.bloom import Forecast
 from limnos.messages import Message, quantity
 from limnos.operate.incidents import Condition, Found, Standing
 from limnos.operate.jobs._overdue import overdue
+from limnos.operate.store import encoded
 
 Site = dict[str, Any]  # a row of `Forecast.sites`
+MOST_NAMED = 8  # sites, in the message that brings a notice
 
 
 def found_in(forecast: Forecast, questions: list[Message], before: Found) -> Found:
@@ -22,30 +23,25 @@ def found_in(forecast: Forecast, questions: list[Message], before: Found) -> Fou
     rows = {each["site"]: each for each in forecast.sites.to_dicts()}
     told = {each.site: each for each in before.conditions if each.kind == "bloom"}
     known = {each.site: each for each in before.standings}
-    since = dict.fromkeys(known, datetime.min)
-    found = Found([], [], since)
+    standings, conditions = [], list[Condition]()
     for name in dict.fromkeys([*forecast.advice, *told]):
-        site, was = rows.get(name), told.get(name)
+        site = rows.get(name)
         if name in forecast.advice:
             standing = _standing(forecast, name, site, questions)
-        else:  # Its results are gone from the files.
-            standing = replace(
-                known[name], state="stale", severity="notice", reasons=[Message("job.gone")]
-            )
-        conditions = [
-            *_of_the_water(forecast, standing, site, was),
-            *_of_the_laboratory(forecast, standing, site, before),
-        ]
-        if any(each.old for each in conditions) and standing.state == "stale":
+        else:
+            gone = [Message("job.gone")]
+            standing = replace(known[name], state="stale", severity="notice", reasons=gone)
+        water = _of_the_water(forecast, standing, site, told.get(name))
+        late = _of_the_laboratory(forecast, standing, site, before)
+        if late and late.old and standing.state == "stale":
             standing.severity = "log"
-        found.standings.append(standing)
-        found.conditions += conditions
-    for notice in _new_notice(forecast):
-        found.conditions.append(notice)
+        standings.append(standing)
+        conditions += filter(None, (water, late))
+    since = dict.fromkeys(known, datetime.min)
+    if notice := _new_notice(forecast, standings):
+        conditions.append(notice)
         since[""] = notice.start  # Earlier notices are not withdrawn.
-    for each in found.conditions:
-        each.simulated = forecast.simulated
-    return found
+    return Found(standings, [replace(c, simulated=forecast.simulated) for c in conditions], since)
 
 
 def _standing(
@@ -66,155 +62,133 @@ def _standing(
 
 def _of_the_water(
     forecast: Forecast, standing: Standing, site: Site | None, was: Condition | None
-) -> Iterator[Condition]:
-    """Only a current sample with nothing in doubt ends what was told."""
+) -> Condition | None:
+    """Only a current sample, with nothing in doubt, ends or lowers what was told."""
+    was = was if was and was.severity != "log" else None
     advice = forecast.advice.get(standing.site)
-    code = advice.state if advice else "stale"
-    is_current = site is not None and not site["stale"]
-    if was and not is_current and (code == "stale" or was.severity == "alarm"):
-        if was.severity != "log":
-            yield was
-        return
-    if was and code in ("awaited", "due", "none"):
-        is_doubted = standing.doubts and was.severity != "log"
-        code = "check" if is_doubted else "watch" if code == "awaited" else code
-    if advice is None or code not in ("act", "check", "prepare", "watch"):
-        return
-    headline, state = Message("job.bloom.unchecked"), str(code)
-    start = _start_of(site["issued"] if site else forecast.today)
-    if site and is_current:
-        headline = _headline(forecast, site, code)
-    if site and code == "act":
-        state, start = _alert(forecast, site)
-    elif code == "check" and was and was.severity == "alarm":  # To lower it would be to end it.
-        code, state = "act", was.state
-    elif code == "check":
-        state = f"check {len(standing.doubts)}"
+    if advice is None or advice.state == "stale":
+        return was
+    code: str = advice.state
+    if was and standing.doubts and code != "act" and (code, was.severity) != ("prepare", "notice"):
+        code = "check"
+    if code not in ("act", "check", "prepare", "watch"):
+        return None
     change = forecast.changes.get(standing.site)
-    yield Condition(
+    found = Condition(
         site=standing.site,
         kind="bloom",
-        severity="alarm" if code == "act" else "log" if code == "watch" else "notice",
-        headline=headline,
-        start=start,
+        severity="log" if code == "watch" else "notice",
+        headline=_headline(forecast, site, code) if site else Message("job.bloom.unchecked"),
+        start=standing.last or _start_of(forecast.today),
         details=[*standing.doubts, *filter(None, [change]), *standing.reasons, *advice.remarks],
-        state=state,
-        indicators=[forecast.target],
+        state=f"check {len(standing.doubts)}" if code == "check" else code,
     )
+    if site and code == "act":
+        state, start = _alert(forecast, site)
+        return replace(found, severity="alarm", state=state, start=start)
+    if was and was.severity == "alarm" and code == "check":
+        return replace(found, severity="alarm", state=was.state)
+    return found
 
 
 def _alert(forecast: Forecast, site: Site) -> tuple[str, datetime]:
-    """The alert with the highest sample under it, and since when that has been so.
+    """The alert with the highest sample under it, as a state, and since when that has held.
 
     So a count that wavers about the next level is one escalation, and not one each time.
     """
-    number = forecast.scheme.levels.index
+    number, alert = forecast.scheme.levels.index, site["alert"]
     samples = forecast.history.filter(site=site["site"]).select("date", "level", "alert").rows()
-    run = list(takewhile(lambda sample: sample[2] == site["alert"], reversed(samples)))
-    if number(site["alert"]) < forecast.scheme.first_alert:
+    run = list(takewhile(lambda sample: sample[2] == alert, reversed(samples)))
+    if number(alert) < forecast.scheme.first_alert:
         run = run[:1]
-    day, highest, _ = max(reversed(run), key=lambda s: max(number(s[1]), number(s[2])))
-    return f"act {site['alert']} {max(highest, site['alert'], key=number)} {day}", _start_of(day)
+    reached = {day: max(level, alert, key=number) for day, level, _ in reversed(run)}
+    day = max(reached, key=lambda day: number(reached[day]))
+    return f"act {alert} {reached[day]} {day}", _start_of(day)
 
 
 def _headline(forecast: Forecast, site: Site, code: str) -> Message:
-    scheme = forecast.scheme
-    alert, sample = (scheme.levels.index(site[name]) for name in ("alert", "level_now"))
-    values = {
-        "results": _results(forecast, site),
-        "alert": site["alert"],
-        "level": site["level_now"],
-    }
+    scheme, level = forecast.scheme, site["level_now"]
+    alert, sample = scheme.levels.index(site["alert"]), scheme.levels.index(level)
+    values = {"results": _results(forecast, site), "alert": site["alert"], "level": level}
     if code == "act":
-        form = "leap" if alert < scheme.first_alert else "above" if sample > alert else "alert"
-        return Message(f"job.bloom.{form}", **values)
-    if code == "prepare" and sample >= scheme.first_alert:
-        return Message("job.bloom.reached", **values)
-    if code == "prepare":
-        level = values["level"] = site["warn_of"] or forecast.warn_rule.level
+        code = "leap" if alert < scheme.first_alert else "above" if sample > alert else "alert"
+    elif code == "prepare" and sample >= scheme.first_alert:
+        code = "reached"
+    elif code == "prepare":
+        level = site["warn_of"] or forecast.warn_rule.level
         chance = site[scheme.columns[scheme.levels.index(level) - 1]]
-        return Message("job.bloom.prepare", chance=chance, day=site["valid"], **values)
+        values |= {"level": level, "chance": chance, "day": site["valid"]}
     return Message(f"job.bloom.{code}", **values)
 
 
 def _results(forecast: Forecast, site: Site) -> list[Message]:
     """The latest count, after any other quantity that reaches a level."""
     others = forecast.companions.filter(pl.col("level").is_not_null(), site=site["site"])
+    count = site | {"indicator": forecast.target, "unit": forecast.unit, "date": site["issued"]}
     return [
         Message(
-            "advice.result",
+            "advice.dated_result",
             indicator=each["indicator"],
             result=quantity(each["value"], each["unit"], each["censored"]),
+            date=each["date"],
         )
-        for each in (
-            *others.to_dicts(),
-            site | {"indicator": forecast.target, "unit": forecast.unit},
-        )
+        for each in (*others.to_dicts(), count)
     ]
 
 
 def _of_the_laboratory(
     forecast: Forecast, standing: Standing, site: Site | None, before: Found
-) -> Iterator[Condition]:
+) -> Condition | None:
     name, today = standing.site, _start_of(forecast.today)
-    if site is None:
-        if standing.state == "stale":
-            yield overdue(name, standing.last or today, standing.reasons, before, today)
-    elif site["stale"]:
-        # The forecast retires a site by itself. That must not end an incident as a result would.
-        is_known = any((each.site, each.kind) == (name, "overdue") for each in before.conditions)
-        if is_known or not site["retired"]:
-            last = Message(
-                "job.bloom.last",
-                day=site["issued"],
-                results=_results(forecast, site),
-                level=site["level_now"],
-                alert=site["alert"],
-            )
-            details = [last, *standing.reasons]
-            late = overdue(name, _start_of(site["issued"]), details, before, today)
-            # A result that is stale when it comes may still change the level.
-            yield replace(late, state=f"{site['alert']} {site['level_now']}")
-    elif standing.state in ("awaited", "due"):
-        yield Condition(
-            site=name,
-            kind="overdue",
-            severity="log",
-            headline=Message(f"job.bloom.{standing.state}"),
-            start=_start_of(min(site["valid"], forecast.today)),
-            details=standing.reasons,
-        )
+    is_known = any((each.site, each.kind) == (name, "overdue") for each in before.conditions)
+    if site is None and (is_known or standing.state == "stale"):
+        return overdue(name, standing.last or today, standing.reasons, before, today)
+    # The forecast retires a site by itself, which must not end an incident as a result would.
+    if site and site["stale"] and (is_known or not site["retired"]):
+        levels = {"level": site["level_now"], "alert": site["alert"]}
+        last = Message("job.bloom.last", results=_results(forecast, site), **levels)
+        late = overdue(name, _start_of(site["issued"]), [last, *standing.reasons], before, today)
+        # A result that is stale when it comes may still change the level.
+        return replace(late, state=" ".join(levels.values()))
+    if site is None or standing.state not in ("awaited", "due"):
+        return None
+    return Condition(
+        site=name,
+        kind="overdue",
+        severity="log",
+        headline=Message(f"job.bloom.{standing.state}"),
+        start=_start_of(site["issued"]),
+        details=standing.reasons,
+    )
 
 
-def _new_notice(forecast: Forecast) -> Iterator[Condition]:
+def _new_notice(forecast: Forecast, standings: list[Standing]) -> Condition | None:
     current = forecast.sites.filter(~pl.col("stale"))
     if current.is_empty():
-        return
+        return None
+    states = {each.site: each.state for each in standings}
+    calls = [states[site] for site in forecast.active["site"]]
+    calls += [state for site, state in states.items() if site not in forecast.sites["site"]]
+    counted = [Message("job.bloom.call", advice=c, count=calls.count(c)) for c in calls]
     day = _start_of(max(current["issued"]))
-    calls = forecast.active.group_by("advice", maintain_order=True).agg("site").rows()
-    yield Condition(
+    results = sorted(forecast.sites.select("site", "issued", "value", "level_now").rows())
+    return Condition(
         site="",
         kind="notice",
         severity="notice",
-        headline=Message(
-            "job.bloom.notice",
-            calls=[Message("job.bloom.call", advice=code, count=len(at)) for code, at in calls],
-        ),
+        headline=Message("job.bloom.notice", calls=dict.fromkeys(counted)),
         details=[
             Message(
                 "job.bloom.site",
                 site=each["site"],
-                advice=each["advice"],
+                advice=states[each["site"]],
                 results=_results(forecast, each),
-                day=each["issued"],
             )
-            for each in current.head(8).to_dicts()
+            for each in current.head(MOST_NAMED).to_dicts()
         ],
         subject=f"{day:%Y-%m-%d}",
-        # A result that comes late or is corrected makes a new notice for the same day.
-        state=sha256(
-            forecast.sites["site", "issued", "value"].sort("site").write_csv().encode()
-        ).hexdigest()[:12],
+        # A result that comes late, or is corrected, makes a new notice for the same day.
+        state=sha256(encoded(results).encode()).hexdigest()[:12],
         open=False,
         start=day,
         end=day,

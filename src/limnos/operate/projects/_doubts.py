@@ -30,6 +30,7 @@ def ask_of_site(reading: Reading, project: Project) -> None:
         file.id: file
         for file in project.in_use(project.answered_pile)
         if since and file.added > since.made
+        if not (project.model and file.id in project.model.learnt)  # as a feed's new version is
         if file.id in unnamed and "/" not in file.name and "site" not in file.answers
     }
     if not lone:
