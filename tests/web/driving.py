@@ -70,8 +70,15 @@ class Visit:
         self.base, self.api = f"/projects/{self.id}", f"/api/projects/{self.id}"
 
     @property
+    def workspace(self):
+        return self.client.app.state.context.workspace
+
+    @property
     def project(self):
-        return self.client.app.state.context.workspace.project(self.id)
+        return self.workspace.project(self.id)
+
+    def editing(self):
+        return self.workspace.editing(self.id)
 
     def get(self, path, **params):
         return self.client.get(self.base + path, params=params)

@@ -35,7 +35,8 @@ def test_the_home_the_result_the_table_and_the_api_agree(bloom):
 def test_the_home_shows_no_advice_that_lacks_the_latest_file_and_dates_an_old_one(bloom):
     bloom.add({"now.csv": sheet(0, 0)})
     assert "may no longer hold" not in text_of(bloom.client.get("/"))
-    bloom.project.outcome.made = datetime(2025, 3, 4, 9)
+    with bloom.editing() as project:
+        project.outcome.made = datetime(2025, 3, 4, 9)
     assert "That was on 4 Mar 2025" in text_of(bloom.client.get("/"))
     bloom.add({"x.csv": AMBIGUOUS})
     assert 'class="advice' not in bloom.client.get("/").text + bloom.get("/result").text

@@ -122,7 +122,8 @@ def test_a_damaged_file_is_named_and_no_path_of_the_server_shows(client, tmp_pat
 def test_a_name_never_chooses_a_path(client, tmp_path, name):
     visit = Visit(client).add({name: MAY})
     written = {path.name for path in tmp_path.rglob("*") if path.is_file()}
-    assert written == {"workspace.json", "workspace.lock", visit.project.files[0].stored}
+    written = {name for name in written if not name.endswith(".lock")}
+    assert written == {"workspace.json", "workspace.sqlite", visit.project.files[0].stored}
     assert len(days(visit)) == 1
 
 

@@ -34,7 +34,8 @@ def test_an_export_that_gave_nothing_is_named_above_the_bulletin_once(bloom):
 
 def test_a_bulletin_from_an_earlier_day_says_so(bloom):
     assert "speaks as of that day" not in bloom.post("/update").text("result")
-    bloom.project.outcome.made = datetime(2025, 3, 4, 9)
+    with bloom.editing() as project:
+        project.outcome.made = datetime(2025, 3, 4, 9)
     assert "This bulletin was made on 4 Mar 2025" in bloom.text("result")
 
 
@@ -192,7 +193,8 @@ def test_a_what_if_on_old_data_is_of_the_latest_sample_and_has_figures(bloom):
 
 
 def test_the_example_speaks_as_of_today_once_it_has_a_file_of_the_users(bloom):
-    bloom.project.settings.today = weir()[1]["date"][0]
+    with bloom.editing() as project:
+        project.settings.today = weir()[1]["date"][0]
     now = f"site,date,cyanobacteria\n{weir()[1]['site'][0]},{date.today()},45200\n"
     assert latest(bloom.add({"now.csv": now.encode()})) == 45_200
     assert bloom.told() == ["web.notice.day_freed"]

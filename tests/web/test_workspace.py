@@ -10,7 +10,7 @@ import pytest
 
 from limnos import LimnosError
 from limnos.messages import PAGE, Message, Place
-from limnos.operate.store import Workspace
+from limnos.operate.store import Workspace, encoded
 from tests.web.driving import Visit, opened
 
 FORMAT_1 = Path(__file__).with_name("workspace-1.json").read_text("utf-8")
@@ -33,7 +33,7 @@ def test_a_workspace_of_format_1_still_opens(tmp_path):
     with opened(tmp_path) as client:
         visit = Visit(client, project_id="0a1b2c3d")
         (old,) = json.loads(FORMAT_1)["projects"]
-        (new,) = json.loads((tmp_path / "workspace.json").read_bytes())["projects"]
+        new = json.loads(encoded(visit.project))
         assert [PAGE(notice) for notice in visit.project.notices] == old.pop("notices")
         assert PAGE(visit.project.problem.message) == old["problem"].pop("message")
         assert holds(new["columns"], [{"heading": "Probe K", **old.pop("columns")["Probe K"]}])
@@ -64,9 +64,8 @@ def test_the_rulings_of_format_1_hold_as_they_did(tmp_path):
 
 def as_of_old(visit, folder, change):
     """A copy of the visit's workspace, with its project `change`d to what 0.2.1 stored."""
-    workspace = visit.client.app.state.context.workspace
-    shutil.copytree(workspace.folder, folder)
-    stored = json.loads((folder / "workspace.json").read_bytes())
+    shutil.copytree(visit.workspace.folder / "projects", folder / "projects")
+    stored = {"format": 2, "projects": json.loads(encoded(visit.workspace.projects))}
     change(next(project for project in stored["projects"] if project["id"] == visit.id))
     (folder / "workspace.json").write_text(json.dumps(stored), "utf-8")
     return opened(folder)
@@ -100,7 +99,7 @@ def test_a_doubt_under_an_earlier_releases_code_is_still_shown(bloom, tmp_path_f
 @pytest.mark.parametrize(
     ("description", "complaint"),
     [
-        ('{"format": 3, "shelves": {}}', "is in workspace format 3, and this Limnos reads up to"),
+        ('{"format": 4, "shelves": {}}', "is in workspace format 4, and this Limnos reads up to"),
         (FORMAT_1[:200], "is damaged"),
         ("[]", "is damaged"),
         ('{"format": "one"}', "is damaged"),
@@ -117,7 +116,8 @@ def test_any_other_description_is_refused_by_name_and_left_alone(tmp_path, descr
 
 def test_one_workspace_has_one_server(client, tmp_path):
     with pytest.raises(LimnosError, match="already serving"):
-        Workspace(tmp_path / "workspace")
+        opened(tmp_path / "workspace")
+    Workspace(tmp_path / "workspace").close()
 
 
 def test_a_full_disk_changes_nothing(client, tmp_path, monkeypatch):
@@ -125,10 +125,8 @@ def test_a_full_disk_changes_nothing(client, tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     visit = Visit(client)
-    before = (tmp_path / "workspace" / "workspace.json").read_bytes()
     monkeypatch.setattr(os, "fsync", full)
-    refused = visit.start("/rename", name="Other")
+    refused = visit.start("/files", [("files", ("a.csv", b"date,ph\n"))], pile="training")
+    assert (refused.status_code, visit.project.files) == (503, [])
     assert "No space left on device" in refused.text
     assert str(tmp_path) not in refused.text
-    assert visit.project.name == "Lake"
-    assert (tmp_path / "workspace" / "workspace.json").read_bytes() == before

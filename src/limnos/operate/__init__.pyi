@@ -12,3 +12,4 @@ from ._status import Status as Status
 from ._status import status as status
 from ._troubles import unsaid as unsaid
 from .store import Workspace as Workspace
+from .store import backup as backup

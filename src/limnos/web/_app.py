@@ -1,7 +1,7 @@
 """The application: its routes behind the guard, and how a refusal is told."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, closing
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request
@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from limnos.errors import LimnosError
 from limnos.messages import Message
 from limnos.operate.projects import Tasks, Work
-from limnos.operate.store import Conflict, NotFound, Workspace
+from limnos.operate.store import Conflict, NotFound, Unavailable, Workspace
 from limnos.output import PathLike
 from limnos.web import api, page
 from limnos.web._context import Context
@@ -21,7 +21,7 @@ from limnos.web._guard import Guard, Token
 
 MAX_MEGABYTES = 200
 MOST_FILES = 2_000
-_STATUS = {NotFound: 404, Conflict: 409}
+_STATUS = {NotFound: 404, Conflict: 409, Unavailable: 503}
 
 
 def create_app(
@@ -36,14 +36,18 @@ def create_app(
     max_megabytes : the size limit of one upload or request.
     """
     access = None if token is None else Token(token)
-    work = Work(Workspace(folder))
-    context = Context(work.workspace, work, Tasks(work), access, max_megabytes * 10**6)
+    with ExitStack() as opening:
+        workspace = opening.enter_context(closing(Workspace(folder)))
+        opening.enter_context(workspace.serving())
+        held = opening.pop_all()
+    work = Work(workspace)
+    context = Context(workspace, work, Tasks(work), access, max_megabytes * 10**6)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        context.tasks.close()
-        context.workspace.close()
+        with held:
+            yield
+            context.tasks.close()
 
     app = FastAPI(
         title="Limnos",

@@ -11,6 +11,7 @@ from ._delivered import receive as receive
 from ._doubts import FilesQuestion as FilesQuestion
 from ._files import add_file as add_file
 from ._files import file_of as file_of
+from ._files import remove_file as remove_file
 from ._models import choices_in_force as choices_in_force
 from ._models import put_in_use as put_in_use
 from ._models import score as score

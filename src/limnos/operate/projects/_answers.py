@@ -51,9 +51,10 @@ def _set_aside(project: Project, names: list[str]) -> None:
     """With the shorter files that they stood for, which would otherwise come back into use."""
     used = {file.id for file in project.in_use("training") + project.in_use("samples")}
     replaced = {file.id for file in project.files if file.name in names}
+    others = used - replaced
+    gone = (replaced | project.held_by(replaced)) - others - project.held_by(others)
     for file in project.files:
-        holders = {file.id, *file.continued_by}
-        file.in_use &= not holders & replaced or bool(holders & (used - replaced))
+        file.in_use &= file.id not in gone
 
 
 def _give_role(project: Project, question: Problem, heading: str) -> None:

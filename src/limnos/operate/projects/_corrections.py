@@ -85,7 +85,8 @@ def drop_orphans(project: Project, readings: Readings) -> None:
     """Forget each ruling whose values are no longer in any file, in use or not."""
     if not project.rulings:
         return
-    files = [file for file in project.files if file.pile == "training"]
+    readings.workspace.unfold(project)
+    files = [file for file in project.whole() if file.pile == "training"]
     try:
         found = differences(limnos.read(readings.uploads(project, files))) if files else []
     except LimnosError:  # Which values are left is unknown, and a ruling on none does nothing.

@@ -1,7 +1,9 @@
 """A new file among the old: what it repeats, what it continues, and which answers hold for it."""
 
+import hashlib
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import PurePosixPath
@@ -23,11 +25,10 @@ def add_file(workspace: Workspace, project: Project, pile: Pile, name: str, cont
             project.notices.append(Message("web.notice.already_here", name=name))
         same.in_use = True
         return
-    shorter, longer = [], []
-    for file in kin:
-        other = workspace.path(project, file.stored).read_bytes()
-        shorter += [file] * _continues(content, other)
-        longer += [file] * _continues(other, content)
+    lasting_kin = [file for file in kin if not file.feed]  # A feed may write its own anew.
+    shorter, longer = _shorter_and_longer(workspace, project, lasting_kin, content)
+    # Only neighbours in length are linked, or the record would grow with the square of the files.
+    remote = {after for file in longer for after in file.continued_by}
     used = project.in_use(pile)
     continued = [file for file in shorter if file in used]
     models = continued or [file for file in kin if file in used]
@@ -40,12 +41,15 @@ def add_file(workspace: Workspace, project: Project, pile: Pile, name: str, cont
         stored=stored,
         pile=pile,
         added=datetime.now(),
-        continued_by=[file.id for file in longer],
+        continued_by=[file.id for file in longer if file.id not in remote],
+        size=len(content) if longer else None,
         answers=answers,
     )
     project.files.append(added)
+    held = project.held_by(file.id for file in shorter)
     for file in shorter:
-        file.continued_by.append(added.id)
+        if file.id not in held:
+            file.continued_by.append(added.id)
     _pass_on_columns(project, added, {file.id for file in models})
     # Samples with no times cannot be compared, so their correction would pass for more samples.
     others = {file.name for file in project.in_use(pile) if file is not added}
@@ -53,10 +57,47 @@ def add_file(workspace: Workspace, project: Project, pile: Pile, name: str, cont
         project.notices.append(Message("web.notice.name_taken", name=name, new=added.name))
 
 
+def remove_file(project: Project, file: File) -> None:
+    """The files that it continued are still continued by those that continue it."""
+    project.files.remove(file)
+    for each in project.files:
+        if file.id in each.continued_by:
+            after = dict.fromkeys([*each.continued_by, *file.continued_by])
+            each.continued_by = [other for other in after if other != file.id]
+
+
+def _shorter_and_longer(
+    workspace: Workspace, project: Project, kin: list[File], content: bytes
+) -> tuple[list[File], list[File]]:
+    """The files that `content` continues, which get their `size`, and those that continue it."""
+    sizes = {}
+    for file in kin:
+        with suppress(FileNotFoundError):
+            path = workspace.path(project, file.stored)
+            sizes[file.id] = path.stat().st_size if file.size is None else file.size
+    shorter, longer, digest, done = [], [], hashlib.sha256(), 0
+    for file in sorted((f for f in kin if f.id in sizes), key=lambda file: sizes[file.id]):
+        if (size := sizes[file.id]) < len(content):
+            digest.update(content[done:size])
+            done = size
+            if digest.hexdigest() == file.stored and _ends_a_line(content, size):
+                file.size = size
+                shorter.append(file)
+            continue
+        with suppress(NotFound):
+            if _continues(workspace.content(project, file.stored, file.size), content):
+                longer.append(file)
+    return shorter, longer
+
+
 def _continues(whole: bytes, start: bytes) -> bool:
-    """By whole lines, since a last count of 900 is not continued by one of 9000."""
-    joint = whole[max(len(start) - 1, 0) : len(start) + 1]
-    return whole.startswith(start) and (not start or b"\n" in joint or b"\r" in joint)
+    return whole.startswith(start) and _ends_a_line(whole, len(start))
+
+
+def _ends_a_line(whole: bytes, size: int) -> bool:
+    """A last count of 900 is not continued by one of 9000."""
+    joint = whole[max(size - 1, 0) : size + 1]
+    return not size or b"\n" in joint or b"\r" in joint
 
 
 def _placed(project: Project, name: str, models: list[File]) -> tuple[str, dict[str, str]]:

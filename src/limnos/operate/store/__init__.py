@@ -1,5 +1,7 @@
 """The workspace: what is remembered, and how it is kept on disk."""
 
+from limnos.operate.store._backup import backup
+from limnos.operate.store._errors import Conflict, NotFound, Unavailable
 from limnos.operate.store._json import decoded, encoded
 from limnos.operate.store._records import (
     OWN_LABEL,
@@ -17,7 +19,7 @@ from limnos.operate.store._records import (
     Trained,
 )
 from limnos.operate.store._uploads import columns_option, file_named, rows_of, upload_of
-from limnos.operate.store._workspace import Conflict, NotFound, Workspace
+from limnos.operate.store._workspace import Workspace
 
 __all__ = [
     "OWN_LABEL",
@@ -35,7 +37,9 @@ __all__ = [
     "Project",
     "Settings",
     "Trained",
+    "Unavailable",
     "Workspace",
+    "backup",
     "columns_option",
     "decoded",
     "encoded",

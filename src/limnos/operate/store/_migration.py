@@ -1,43 +1,74 @@
-"""A description in any format that was ever released, as today's records."""
+"""From no workspace, or one in any format that was ever released, to today's."""
 
-from collections.abc import Callable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from limnos.errors import LimnosError
-from limnos.messages import Message
-from limnos.operate.store._records import Description, Project
-from limnos.operate.store._uploads import upload_of
-from limnos.reading import Ruling, Upload, differences, read
+from limnos.messages import Message, Place
+from limnos.operate.store._database import Database
+from limnos.operate.store._errors import Unavailable
+from limnos.operate.store._json import encoded
+from limnos.operate.store._layout import DATABASE, MARKER, SERVER_LOCK, format_of, locked, write
+from limnos.operate.store._records import FORMAT, Project
+from limnos.operate.store._verdicts import Verdicts, recover_verdicts, rule_by_verdicts
 
-Locate = Callable[[Project, str], Path]
-Verdicts = dict[str, bool]  # of format 1: "file, row, column" -> whether that cell is right
+SECONDS_TO_WAIT = 5  # for another process that is doing the same
 _RENAMED = {"doubt.slid": "doubt.displaced", "doubt.swapped": "doubt.displaced"}
+_DAMAGE = (msgspec.MsgspecError, AttributeError, KeyError, TypeError, ValueError)
 
 
-def projects_in(stored: dict[str, Any], path: Locate) -> list[Project]:
-    if stored["format"] == 1:
-        return [_from_format_1(project, path) for project in stored["projects"]]
-    for project in stored["projects"]:
-        # Up to 0.2.1, only the message named the files that a copy may replace.
-        if (problem := project.get("problem")) and problem.get("option") == "replaces":
-            problem.setdefault("files", problem["message"]["values"].get("files", []))
-    return msgspec.convert(stored, Description, dec_hook=_message).projects
+def migrate(folder: Path) -> None:
+    """The marker is written last. Until then the folder is the earlier release's, kill or not."""
+    in_use = Unavailable("store.older_server", folder=folder)
+    try:
+        with locked(folder / SERVER_LOCK, SECONDS_TO_WAIT, in_use):
+            if (found := format_of(folder)) < FORMAT:
+                _convert(folder, found)
+    except Unavailable:
+        if format_of(folder) < FORMAT:  # Or else another did it, and went on to serve.
+            raise
 
 
-def _message(_: type, stored: dict[str, Any]) -> Message:
-    return Message.from_json(stored | {"code": _RENAMED.get(stored["code"], stored["code"])})
+def _convert(folder: Path, found: int) -> None:
+    marker, projects = folder / MARKER, []
+    if marker.exists():
+        written = marker.read_bytes()
+        try:
+            converted = {1: _from_format_1, 2: _from_format_2}[found]
+            projects = [converted(old, folder) for old in msgspec.json.decode(written)["projects"]]
+        except _DAMAGE as error:
+            raise Unavailable("web.workspace.damaged", Place(str(marker)), cause=error) from error
+        write(_kept(folder, found), written)
+    with closing(Database(folder / DATABASE, create=True)) as database:
+        database.execute_many(
+            "INSERT INTO projects VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET record = ?2",
+            [(project.id, encoded(project)) for project in projects],
+        )
+    write(marker, msgspec.json.encode({"format": FORMAT}))
 
 
-def _from_format_1(old: dict[str, Any], path: Locate) -> Project:
-    files = old.get("files", [])
-    verdicts = {file["id"]: file.pop("rulings", {}) for file in files}
-    longer: dict[str, list[str]] = {}
-    for file in reversed(files):  # Each named only the next of the files that continue it.
-        after = file.get("continued_by")
-        file["continued_by"] = longer[file["id"]] = [after, *longer.get(after, [])] if after else []
+def _kept(folder: Path, found: int) -> Path:
+    return folder / f"workspace.format-{found}.json"
+
+
+def _from_format_2(old: dict[str, Any], folder: Path) -> Project:
+    # Up to 0.2.1, only the message named the files that a copy may replace.
+    if (problem := old.get("problem")) and problem.get("option") == "replaces":
+        problem.setdefault("files", problem["message"]["values"].get("files", []))
+    project, verdicts = msgspec.convert(old, Project, dec_hook=_message), {}
+    with suppress(FileNotFoundError, *_DAMAGE):  # Without it, the page asks again.
+        first = msgspec.json.decode(_kept(folder, 1).read_bytes())["projects"]
+        verdicts = {each["id"]: _verdicts(each) for each in first}[project.id]
+    recover_verdicts(project, verdicts, folder / "projects" / project.id)
+    return project
+
+
+def _from_format_1(old: dict[str, Any], folder: Path) -> Project:
+    verdicts = _verdicts(old)
+    for file in old.get("files", []):
+        file["continued_by"] = [after] if (after := file.get("continued_by")) else []
     old["columns"] = [
         {"heading": heading, **meaning, "files": list(verdicts)}
         for heading, meaning in old.get("columns", {}).items()
@@ -50,40 +81,17 @@ def _from_format_1(old: dict[str, Any], path: Locate) -> Project:
         learnt = [file for file in project.in_use("training") if file.added < model.made]
         model.label = project.settings.label
         model.learnt = {file.id: project.how_read(file) for file in learnt}
-    if any(verdicts.values()):
-        project.rulings = _by_value(project, verdicts, path)
+    rule_by_verdicts(project, verdicts, folder / "projects" / project.id)
     return project
+
+
+def _verdicts(old: dict[str, Any]) -> Verdicts:
+    return {file["id"]: file.get("rulings", {}) for file in old.get("files", [])}
+
+
+def _message(_: type, stored: dict[str, Any]) -> Message:
+    return Message.from_json(stored | {"code": _RENAMED.get(stored["code"], stored["code"])})
 
 
 def _verbatim(text: str) -> dict[str, Any]:
     return Message("common.verbatim", text=text).to_json()
-
-
-def _by_value(project: Project, verdicts: dict[str, Verdicts], path: Locate) -> list[Ruling]:
-    """The rulings on cells as rulings on the values in them, even in files that are set aside."""
-    files = [file for file in project.files if verdicts[file.id] or file.in_use]
-    uploads = {file.id: upload_of(project, file, path(project, file.stored)) for file in files}
-    readable = [upload for upload in uploads.values() if _is_readable(upload)]
-    if lost := [f.name for f in files if verdicts[f.id] and uploads[f.id] not in readable]:
-        project.notices.append(Message("web.notice.rulings_unread", files=lost))
-    rulings = []
-    for difference in differences(read(readable)) if readable else []:
-        cells = {
-            f"{place.file}, {place.row}, {place.column}": rival.text
-            for rival in difference.rivals
-            for place in rival.places
-        }
-        # Of two files with one value, the verdict on the newer holds.
-        right = {cells[c]: v[c] for v in verdicts.values() for c in cells if c in v}
-        if len(right) > 1 and (keep := [value for value in right if right[value]]):
-            ruling = difference.ruling(keep)
-            rulings.append(msgspec.structs.replace(ruling, values=tuple(right)))
-    return rulings
-
-
-def _is_readable(upload: Upload) -> bool:
-    try:
-        read(upload)
-    except LimnosError:
-        return False
-    return True

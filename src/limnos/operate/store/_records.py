@@ -3,8 +3,10 @@
 These field names are the stored format: to change one, raise `FORMAT` and migrate in `_migration`.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct, field, json
 
@@ -12,7 +14,7 @@ from limnos.indicators import key
 from limnos.messages import Message
 from limnos.reading import Ruling
 
-FORMAT = 2
+FORMAT = 3
 OWN_LABEL = "own_label"  # the answer that gives a file's own heading for its sources
 
 Job = Literal["bloom", "source", "watch"]
@@ -30,7 +32,8 @@ class File(Struct, kw_only=True):
     pile: Pile
     added: datetime
     in_use: bool = True
-    continued_by: list[str] = []  # the ids of the files that begin with the whole of this one
+    continued_by: list[str] = []  # the ids of the next files that begin with the whole of this one
+    size: int | None = None  # given once it may be kept as the first bytes of a longer file
     answers: dict[str, str] = {}  # date_order, decimal, year, encoding, site, own_label
     ruled_on: bool = False  # the user has seen where its values differ from another file's
     replaces_none: bool = False  # the user has said so, though it looks like a corrected copy
@@ -155,8 +158,29 @@ class Project(Struct, kw_only=True):
         return self.job == "watch" or self.model is not None
 
     def in_use(self, pile: Pile) -> list[File]:
-        used = {file.id: file for file in self.files if file.in_use and file.pile == pile}
-        return [file for file in used.values() if used.keys().isdisjoint(file.continued_by)]
+        used = [file for file in self.files if file.in_use and file.pile == pile]
+        held = self.held_by(file.id for file in used)
+        return [file for file in used if file.id not in held]
+
+    def held_by(self, ids: Iterable[str]) -> set[str]:
+        """The ids of all the shorter files with which these begin."""
+        starts = defaultdict(list)
+        for file in self.files:
+            for longer in file.continued_by:
+                starts[longer].append(file.id)
+        held: set[str] = set()
+        waiting = list(ids)
+        while waiting:
+            shorter = starts.pop(waiting.pop(), [])
+            held.update(shorter)
+            waiting += shorter
+        return held
+
+    def whole(self) -> list[File]:
+        """The files that have a copy of their own on disk: those in use, and the longest."""
+        used = {file.id for pile in get_args(Pile) for file in self.in_use(pile)}
+        held = self.held_by(file.id for file in self.files)
+        return [file for file in self.files if file.id in used or file.id not in held]
 
     def how_read(self, file: File) -> str:
         """All that the user has said of a file, as text to compare."""
@@ -169,7 +193,8 @@ class Project(Struct, kw_only=True):
         if self.model is None:
             return False
         used = {file.id for file in self.in_use("training")}
-        now = {f.id: self.how_read(f) for f in self.files if used & {f.id, *f.continued_by}}
+        used |= self.held_by(used)
+        now = {file.id: self.how_read(file) for file in self.files if file.id in used}
         ruled = set(self.rulings)
         return (
             self.model.in_doubt
@@ -180,13 +205,15 @@ class Project(Struct, kw_only=True):
 
     def stored(self) -> set[str | None]:
         """The name of everything that the project keeps on disk."""
-        names: set[str | None] = {each.stored for f in self.files for each in (f, *f.former)}
+        whole = {file.id for file in self.whole()}
+        # The last to be continued stays too, since another process may be about to read it.
+        names: set[str | None] = {
+            file.stored
+            for file in self.files
+            if file.size is None or file.id in whole or whole.issuperset(file.continued_by)
+        }
+        names |= {version.stored for file in self.files for version in file.former}
         names |= {model.stored for model in (self.model, *self.earlier_models) if model}
         if self.outcome:
             names |= {self.outcome.report, self.outcome.table, self.outcome.events}
         return names
-
-
-class Description(Struct):
-    format: int
-    projects: list[Project]

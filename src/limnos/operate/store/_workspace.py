@@ -1,96 +1,86 @@
-"""The workspace folder: one description, and files that never change once they are written.
+"""The workspace folder: a database, and files that never change once they are written.
 
-A change writes its new files first and the description last, so a kill leaves the old state or
-the new one.
+A change writes its new files first and the database last, so a kill leaves the old state or the
+new one. Any number of processes may have it open.
 """
 
 import hashlib
 import re
 import shutil
-import sqlite3
-import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
-import filelock
 import msgspec
 
 from limnos.errors import LimnosError
 from limnos.messages import Message, Place
+from limnos.operate.store._database import Database
+from limnos.operate.store._errors import Conflict, NotFound, Unavailable
 from limnos.operate.store._json import decoded, encoded
-from limnos.operate.store._migration import projects_in
+from limnos.operate.store._layout import (
+    DATABASE,
+    MARKER,
+    ROUND_LOCK,
+    SERVER_LOCK,
+    format_of,
+    locked,
+    write,
+)
 from limnos.operate.store._records import FORMAT, Job, Project
-from limnos.output import PathLike, replacing
+from limnos.output import PathLike
 
-DESCRIPTION, DATABASE = "workspace.json", "workspace.sqlite"
-
-
-class NotFound(LimnosError):
-    """A request names something that the workspace does not hold."""
+SECONDS_FOR_A_ROUND = 10  # to end, before a project can be deleted
 
 
-class Conflict(LimnosError):
-    """A request does not suit the state that its project is in."""
+class Workspace(Database):
+    """The folder that holds the projects. An earlier release's is converted when it is opened.
 
+    Parameters
+    ----------
+    folder : where it is.
+    create : whether to make one where there is none, or else to refuse.
+    """
 
-class Workspace:
-    def __init__(self, folder: PathLike) -> None:
+    def __init__(self, folder: PathLike, *, create: bool = True) -> None:
         self.folder = Path(folder).expanduser().resolve()
-        self.lock = threading.RLock()
         try:
+            if not (create or any((self.folder / name).exists() for name in (MARKER, DATABASE))):
+                raise NotFound("store.none", folder=folder)
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._db = sqlite3.connect(
-                self.folder / DATABASE, timeout=60, isolation_level=None, check_same_thread=False
-            )
-            self._db.executescript("PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON")
-            for script in sorted((Path(__file__).parent / "schema").glob("*.sql")):
-                self._db.executescript(script.read_text("utf-8"))
-            self._load()
+            if format_of(self.folder) < FORMAT:
+                from limnos.operate.store._migration import migrate
+
+                migrate(self.folder)
         except OSError as error:
-            raise LimnosError(
-                "web.workspace.unusable", folder=folder, cause=error.strerror
-            ) from error
+            cause = error.strerror or error
+            raise Unavailable("web.workspace.unusable", folder=folder, cause=cause) from error
+        super().__init__(self.folder / DATABASE)
 
-    def close(self) -> None:
-        self._db.close()
+    def serving(self) -> AbstractContextManager[None]:
+        """Be the workspace's only server."""
+        taken = LimnosError("web.workspace.taken", folder=self.folder)
+        return locked(self.folder / SERVER_LOCK, 0.5, taken)
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All that is written in the block is kept, or none of it. Blocks may be nested."""
-        with self.lock:
-            if self._db.in_transaction:
-                yield
-                return
-            self._db.execute("BEGIN IMMEDIATE")
-            try:
-                yield
-                self._db.commit()
-            except BaseException:
-                self._db.rollback()
-                raise
+    def claim(self, project_id: str, seconds: float = 0) -> AbstractContextManager[None]:
+        """Be alone, among all processes, in working on a project. Not inside a transaction."""
+        path = self.folder / "locks" / f"project-{self.project(project_id).id}.lock"
+        return locked(path, seconds, Conflict("web.busy"))
 
-    def execute(self, sql: str, *values: object) -> list[Any]:
-        """The rows of one statement. Outside a `transaction` it is one of its own."""
-        with self.lock:
-            return self._db.execute(sql, values).fetchall()
-
-    def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        with self.transaction():
-            self._db.executemany(sql, rows)
+    def between_rounds(self, seconds: float) -> AbstractContextManager[None]:
+        return locked(self.folder / ROUND_LOCK, seconds, Conflict("store.in_round"))
 
     @property
     def projects(self) -> list[Project]:
-        rows = self.execute("SELECT record FROM projects ORDER BY rowid")
-        return [decoded(record, Project) for (record,) in rows]
+        return self._select("ORDER BY rowid")
 
     def project(self, project_id: str, job: Job | None = None) -> Project:
         """A snapshot, which later changes leave alone. With `job`, it must be for that job."""
-        if not (rows := self.execute("SELECT record FROM projects WHERE id = ?", project_id)):
+        if not (found := self._select("WHERE id = ?", project_id)):
             raise NotFound("web.no_project")
-        project = decoded(rows[0][0], Project)
+        (project,) = found
         if job not in (None, project.job):
             raise Conflict("web.other_job", name=project.name, job=project.job, wanted=job)
         return project
@@ -108,7 +98,7 @@ class Workspace:
 
     def create(self, name: str, job: Job) -> Project:
         project = Project(id=token_hex(4), name=name, job=job)
-        self._write(project)
+        self.execute("INSERT INTO projects VALUES (?, ?)", project.id, encoded(project))
         return project
 
     @contextmanager
@@ -117,44 +107,57 @@ class Workspace:
         with self.transaction():
             project = self.project(project_id)
             yield project
-            self._write(project)
+            self._update(project)
 
     def replace(self, before: Project, after: Project) -> None:
         """Keep an edit that was made outside a transaction, unless another came between."""
         with self.transaction():
-            if self.project(before.id) != before:
+            if encoded(self.project(before.id)) != encoded(before):
                 raise Conflict("web.busy")
-            self._write(after)
-
-    @contextmanager
-    def claim(self, project_id: str, seconds: float = 0) -> Iterator[None]:
-        """Be alone, among all processes, in working on a project. Not inside a transaction."""
-        folder = self.path(self.project(project_id))
-        lock = filelock.FileLock(folder.with_suffix(".lock"), thread_local=False)
-        try:
-            lock.acquire(seconds)
-        except filelock.Timeout:
-            raise Conflict("web.busy") from None
-        try:
-            yield
-        finally:
-            lock.release()
+            self._update(after)
 
     def delete(self, project_id: str) -> None:
-        with self.claim(project_id):
-            doomed = self.project(project_id)
+        """Delete a project and its readings. What lies in its inbox is the user's, and stays."""
+        folder = self.path(self.project(project_id))
+        with self.between_rounds(SECONDS_FOR_A_ROUND), self.claim(project_id):
             self.execute("DELETE FROM projects WHERE id = ?", project_id)
-        shutil.rmtree(self.path(doomed), ignore_errors=True)
+            for doomed in (folder, self.folder / "readings" / project_id):
+                shutil.rmtree(doomed, ignore_errors=True)
+        for lock in self.folder.glob(f"locks/*-{project_id}*.lock"):
+            with suppress(OSError):
+                lock.unlink()
+        with suppress(OSError):
+            (self.folder / "inbox" / project_id).rmdir()
 
     def path(self, project: Project, stored: str = "") -> Path:
         return self.folder / "projects" / project.id / stored
 
     def keep(self, project: Project, content: bytes) -> str:
-        """Store an upload under its own digest, and return that name."""
+        """Store a file under its own digest, and return that name.
+
+        Name it in the project before the claim or the transaction ends, or a sweep takes it.
+        """
         stored = hashlib.sha256(content).hexdigest()
-        with replacing(self.path(project, stored)) as file:
-            file.write(content)
+        write(self.path(project, stored), content)
         return stored
+
+    def content(self, project: Project, stored: str, size: int | None) -> bytes:
+        """An upload's bytes. Given its `size`, they may be the start of a longer one."""
+        own = self.path(project, stored)
+        others = [] if size is None or own.exists() else self.path(project).glob("[0-9a-f]*")
+        for path in (own, *others):
+            with suppress(FileNotFoundError), path.open("rb") as file:
+                start = file.read(size)
+                if path == own or hashlib.sha256(start).hexdigest() == stored:
+                    return start
+        raise NotFound("web.missing")
+
+    def unfold(self, project: Project) -> None:
+        """Write out again each upload that was kept only in a longer one, and now stands alone."""
+        for file in project.whole():
+            if file.size is not None and not self.path(project, file.stored).exists():
+                with suppress(NotFound):  # The reader tells of a file that is lost.
+                    self.keep(project, self.content(project, file.stored, file.size))
 
     def fresh_path(self, project: Project, suffix: str) -> Path:
         return self.path(project, token_hex(8) + suffix)
@@ -175,7 +178,7 @@ class Workspace:
         return Message.from_json(hidden(message.to_json()))
 
     def sweep(self, project_id: str) -> None:
-        """Delete what a project no longer names, such as the remains of a killed training."""
+        """Delete what a claimed project no longer needs, such as a killed training's remains."""
         with self.transaction():  # A delivery is written and named within one.
             project = self.project(project_id)
             wanted = project.stored()
@@ -184,29 +187,14 @@ class Workspace:
                     with suppress(OSError):  # Still open for a download: the next sweep takes it.
                         path.unlink()
 
-    def _load(self) -> None:
-        path = self.folder / DESCRIPTION
-        if not path.exists() or self.projects:
-            return
-        written = path.read_bytes()
+    def _select(self, clause: str, *values: object) -> list[Project]:
+        rows = self.execute(f"SELECT record FROM projects {clause}", *values)
         try:
-            stored = msgspec.json.decode(written, type=dict)
-            if (found := stored["format"]) <= FORMAT:
-                for each in projects_in(stored, self.path):
-                    self._write(each)
-        except (msgspec.MsgspecError, AttributeError, KeyError, TypeError, ValueError) as error:
-            raise LimnosError("web.workspace.damaged", Place(str(path)), cause=error) from error
-        if found > FORMAT:
-            raise LimnosError(
-                "web.workspace.too_new", Place(str(path)), format=found, newest=FORMAT
-            )
-        if found < FORMAT:
-            with replacing(path.with_suffix(f".format-{found}.json")) as copy:
-                copy.write(written)
+            return [decoded(record, Project) for (record,) in rows]
+        except msgspec.MsgspecError as error:
+            place = Place(str(self.folder / DATABASE))
+            raise Unavailable("store.damaged", place, cause=error) from error
 
-    def _write(self, project: Project) -> None:
-        self.execute(
-            "INSERT INTO projects VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2",
-            project.id,
-            encoded(project),
-        )
+    def _update(self, project: Project) -> None:
+        self.unfold(project)
+        self.execute("UPDATE projects SET record = ? WHERE id = ?", encoded(project), project.id)

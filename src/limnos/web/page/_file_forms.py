@@ -61,7 +61,7 @@ def change_file(
         elif file.in_use:
             raise Conflict("web.in_use", name=file.name)
         else:
-            project.files.remove(file)
+            projects.remove_file(project, file)
             projects.drop_orphans(project, context.work.readings)
     return back_to(project, "/files")
 
