@@ -1,0 +1,125 @@
+"""Emptying the outbox. Each recipient has a thread, so one that hangs holds up no other."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from datetime import datetime
+from functools import partial
+from threading import Lock
+from typing import get_args
+
+from msgspec.structs import replace
+
+from limnos.errors import LimnosError
+from limnos.messages import Message, Voice
+from limnos.operate import incidents
+from limnos.operate.incidents import Incident
+from limnos.operate.notify._background import started
+from limnos.operate.notify._letters import worded
+from limnos.operate.notify._outbox import note_sent, unsent
+from limnos.operate.notify._recipients import recipients
+from limnos.operate.notify._records import Attachment, Letter, Topic, Unsent
+from limnos.operate.store import Project, Workspace, decoded, encoded
+
+DRAW_SECONDS, SEND_SECONDS = 10.0, 45.0
+MOST_ATTACHED = 3
+NO_ANSWER = Message("notify.cause.no_answer")
+
+Attach = Callable[[Incident, str], Attachment | None]
+
+
+def send(workspace: Workspace, now: datetime, attach: Attach | None = None) -> list[Unsent]:
+    """Send all that is owed, and return what was not taken. Only one round may do so at a time.
+
+    Parameters
+    ----------
+    workspace, now : those of the round.
+    attach : gives a mail's chart or notice, for an incident and a language.
+    """
+    rows = workspace.execute(
+        "SELECT id, url, language, letter, since, cause"
+        " FROM outbox JOIN recipients ON id = recipient"
+    )
+    if not rows:
+        return []
+    from limnos.operate.notify._services import deliver
+
+    owed = defaultdict(list)
+    for number, url, language, stored, since, cause in rows:
+        letter = decoded(stored, Letter)
+        if cause:
+            late = Voice("cli", language)("notify.late", since=datetime.fromisoformat(since))
+            letter = replace(letter, body=f"{letter.body}\n{late}")
+        owed[number, url, language].append(letter)
+    drawings = _Drawings(workspace, attach)
+
+    def in_turn(number: int, url: str, language: str) -> Message | None:
+        for letter in sorted(owed[number, url, language], key=_urgency):
+            if cause := deliver(url, letter, partial(drawings.of, letter, language)):
+                return cause  # The rest wait, or an end could come before an alarm.
+            note_sent(workspace, number, letter, now)
+        return None
+
+    causes = _at_once([partial(in_turn, *recipient) for recipient in owed])
+    workspace.execute_many(
+        "UPDATE outbox SET cause = ? WHERE recipient = ?",
+        [(encoded(cause), to[0]) for to, cause in zip(owed, causes, strict=True) if cause],
+    )
+    return unsent(workspace)
+
+
+def test(workspace: Workspace, project: Project, now: datetime) -> list[Unsent]:
+    """Send each recipient a test message, and return those not taken. None is tried again."""
+    from limnos.operate.notify._services import deliver
+
+    if not (everyone := recipients(workspace, project.id)):
+        raise LimnosError("notify.error.nobody", project=project.name)
+    urls = dict(workspace.execute("SELECT id, url FROM recipients"))
+    title = Message("notify.test.title", project=project.name)
+    letters = []
+    for recipient in everyone:
+        minutes = recipient.after.total_seconds() / 60 if recipient.after else 0
+        hears = Message(f"notify.test.{'after' if minutes else recipient.lowest}", minutes=minutes)
+        lines = [Message("notify.test.body", project=project.name, now=now), hears]
+        letters.append((recipient, worded("test", title, [lines], recipient.language)))
+    causes = _at_once([partial(deliver, urls[to.id], letter, list) for to, letter in letters])
+    return [
+        Unsent(project.id, to.id, to.label, letter.title, now, cause)
+        for (to, letter), cause in zip(letters, causes, strict=True)
+        if cause
+    ]
+
+
+def _urgency(letter: Letter) -> int:
+    return get_args(Topic).index(letter.topic)
+
+
+def _at_once(sends: list[Callable[[], Message | None]]) -> list[Message | None]:
+    futures = list(map(started, sends))
+    wait(futures, SEND_SECONDS)
+    return [future.result() if future.done() else NO_ANSWER for future in futures]
+
+
+class _Drawings:
+    """Each is drawn once for all recipients. What fails or is not ready in time is left out."""
+
+    def __init__(self, workspace: Workspace, attach: Attach | None) -> None:
+        self._workspace, self._attach, self._lock = workspace, attach, Lock()
+        self._begun: dict[tuple[int, str], Future[Attachment | None]] = {}
+        self._deadline = time.monotonic() + DRAW_SECONDS
+
+    def of(self, letter: Letter, language: str) -> list[Attachment]:
+        wanted = [(each.incident, language) for each in letter.tells[:MOST_ATTACHED]]
+        with self._lock:
+            for key in wanted:
+                if key not in self._begun:
+                    self._begun[key] = started(partial(self._draw, *key))
+        futures = [self._begun[key] for key in wanted]
+        wait(futures, max(0, self._deadline - time.monotonic()))
+        files = [future.result() for future in futures if future.done() and not future.exception()]
+        return list({file.name: file for file in files if file}.values())
+
+    def _draw(self, incident_id: int, language: str) -> Attachment | None:
+        incident = incidents.incident(self._workspace, incident_id)
+        return self._attach(incident, language) if self._attach else None

@@ -1,0 +1,123 @@
+"""Apprise: which of its URLs are allowed, and one message to one of them."""
+
+import re
+from collections.abc import Callable
+from ipaddress import ip_address
+from typing import Any
+
+from apprise import Apprise, AppriseAsset, AppriseAttachment
+from apprise.attachment.memory import AttachMemory
+from apprise.plugins import url_to_dict
+
+from limnos.errors import LimnosError
+from limnos.messages import Message
+from limnos.operate.notify._background import unlogged
+from limnos.operate.notify._records import Attachment, Letter
+
+MAIL = ("mailto", "mailtos", "mailgun", "sendgrid", "ses", "o365", "azure")
+SMS = ("twilio", "vonage", "sns", "clicksend", "msgbird", "plivo", "sinch", "bulksms")
+CHAT = (
+    "slack", "workflows", "gchat", "discord", "tgram", "mmost", "mmosts", "line", "dingtalk",
+    "wecombot", "feishu", "lark", "signal", "signals", "ntfy", "ntfys", "gotify", "gotifys",
+    "pover",
+)  # fmt: skip
+WEBHOOKS = ("json", "jsons", "form", "forms", "xml", "xmls")
+SCHEMES = MAIL + SMS + CHAT + WEBHOOKS
+# Others read local files, hide a failure, reformat the text or add recipients.
+OPTIONS = (
+    "to", "from", "name", "reply", "smtp", "mode", "port", "user", "pass", "password", "token",
+    "key", "secret", "auth", "region", "channel", "thread", "topic", "priority", "sound", "method",
+    "sig", "api-version", "pa", "route", "verify", "cto", "rto",
+)  # fmt: skip
+_ALWAYS_OFF = {("redirect", "no"), ("optional", "no")}
+_TYPES = {"alarm": "failure", "notice": "warning", "end": "success"}
+
+
+def label_of(url: str) -> str:
+    """What may be shown of a `url`, which is refused unless it is safe to send to."""
+    with unlogged():
+        service, parts = _service(url)
+    scheme, target = parts["schema"], "".join(parts.get("targets") or [])
+    if scheme in MAIL:  # A user's name may be a key, so only an address given as `to` is shown.
+        return f"{scheme} {target}".strip()
+    if scheme in SMS:
+        return f"{scheme} …{target[-4:]}"
+    if scheme in WEBHOOKS:  # Some services put the token first in the host's name.
+        host = service.host
+        return f"{scheme} {host if _is_local(host) else '.'.join(host.split('.')[-2:])}"
+    return str(scheme)
+
+
+def deliver(url: str, letter: Letter, files: Callable[[], list[Attachment]]) -> Message | None:
+    """Send one `letter`, and say why if it was not taken. Only mail asks for the `files`."""
+    with unlogged() as log:
+        try:
+            service, parts = _service(url)
+            title, body = _fitted(letter, service)
+            attached = files() if parts["schema"] in MAIL else []
+            # A server may refuse an attachment and take the words alone.
+            for each in [attached, []] if attached else [[]]:
+                attach = AppriseAttachment()
+                for file in each:
+                    attach.add(AttachMemory(content=file.content, name=file.name))
+                if service.notify(
+                    body=body,
+                    title=title,
+                    notify_type=_TYPES.get(letter.topic, "info"),
+                    body_format="text",
+                    attach=attach or None,
+                ):
+                    return None
+        except LimnosError as error:
+            return error.message
+        except Exception as error:  # Its text may quote the address.
+            return Message("notify.cause.error", name=type(error).__name__)
+    # Apprise gives the reason only in its log, beside the secrets.
+    if status := re.search(r"error=(\d{3})\b", "\n".join(log)):
+        return Message("notify.cause.status", status=int(status[1]))
+    if any("connection error" in line.lower() for line in log):
+        return Message("notify.cause.unreachable")
+    return Message("notify.cause.refused")
+
+
+def _service(url: str) -> tuple[Any, dict[str, Any]]:
+    """No error quotes the `url`, or any part of it that is not one of our own words."""
+    if re.search(r"\s|[,;]\w+://", url):
+        raise LimnosError("notify.error.several")
+    if url.partition("://")[0].lower() not in (*SCHEMES, "https"):
+        raise LimnosError("notify.error.scheme", known=SCHEMES)
+    if not (parts := url_to_dict(url)):
+        raise LimnosError("notify.error.malformed")
+    if parts["schema"] not in SCHEMES:  # Apprise knows some services by their own https address.
+        raise LimnosError("notify.error.scheme", known=SCHEMES)
+    for name, value in parts.get("qsd", {}).items():
+        # A webhook's own headers, parameters and fields begin with a sign.
+        if name not in OPTIONS and name[:1] not in "+-: " and (name, value) not in _ALWAYS_OFF:
+            raise LimnosError("notify.error.option", known=OPTIONS)
+    asset = AppriseAsset(app_id="Limnos", app_desc="Limnos", http_redirects=False)
+    service: Any = Apprise.instantiate(dict(parts), asset=asset)
+    if service is None or getattr(service, "invalid_targets", None):
+        raise LimnosError("notify.error.malformed")
+    if len(service) > 1:  # If one of them failed, the others would get it again at every round.
+        raise LimnosError("notify.error.several")
+    in_clear = getattr(service, "secure_mode", None) == "insecure"
+    if in_clear and service.password and not _is_local(service.smtp_host):
+        raise LimnosError("notify.error.no_tls")
+    return service, parts
+
+
+def _fitted(letter: Letter, service: Any) -> tuple[str, str]:
+    """A service with no title would put it before the body, whose start says the same."""
+    title, body, most = letter.title[: service.title_maxlen], letter.body, service.body_maxlen
+    if len(body) > most:
+        body = body[: most - 3]
+        # A number that is cut short would be another number.
+        body = re.sub(r"[\d.,:#]*$", "", body).rstrip() + "..."
+    return title, body
+
+
+def _is_local(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
