@@ -1,8 +1,8 @@
 """The watch on a station: has the water changed, or has a probe failed?"""
 
 from limnos.results import Severity
-from limnos.watching._clocks import EPOCHS
-from limnos.watching._doubts import without_strays
+from limnos.watching._clocks import EPOCHS, LONG, UNNOTICED_AT_EPOCH
+from limnos.watching._doubts import OF_SOURCES, without_strays
 from limnos.watching._event import Candidate, Event, Move, Status, Trace
 from limnos.watching._limits import Limit, built_in_limits, load_limits
 from limnos.watching._network import MEMORY
@@ -27,8 +27,11 @@ __all__ = [
     "COLUMNS",
     "EPOCHS",
     "FALSE_ALARMS",
+    "LONG",
     "LONGEST_VISIT",
     "MEMORY",
+    "OF_SOURCES",
+    "UNNOTICED_AT_EPOCH",
     "USUAL_FALSE_ALARMS",
     "VISITS",
     "Candidate",

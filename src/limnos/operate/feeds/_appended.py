@@ -17,15 +17,15 @@ import polars as pl
 from limnos.errors import LimnosError
 from limnos.operate.feeds import _lines, _troubles
 from limnos.operate.feeds._kept import Delivery
-from limnos.operate.feeds._parsing import Parsed, columns_of, options_for
 from limnos.operate.feeds._records import Anchor, File
 from limnos.operate.feeds._results import AHEAD, MOMENT, ahead_of
+from limnos.operate.feeds._task import Parsed, columns_of, options_for
 from limnos.operate.feeds._version import Rest, Version
 from limnos.reading import Loss, Reading, Upload, loss_in, read
 from limnos.watching import prepare
 
 _MARK = re.compile("^(\ufeff|\xef\xbb\xbf)?")
-_SITE_COLUMN = "site|site||"
+_SITE_COLUMN = "site|site||"  # as `columns_of` gives the one that is added
 
 
 @dataclass
@@ -92,9 +92,11 @@ def _read(group: list[Appended], options: Mapping[str, Any]) -> tuple[Reading | 
         rows += [(n, at > 0, site, each.anchor.time) for at in range(len(own))]
     start = len(_lines.split(_lines.join(head, first.codec), first.codec)) + 1
     table = pl.DataFrame(rows, ["owner", "is_new", "known_site", "known_time"], orient="row")
-    upload = Upload(first.file.name, _lines.join(lines, first.codec))
+    content = _lines.join(lines, first.codec)
     try:
-        reading = read(upload, **options_for(first.file, options, first.codec))
+        reading = read(
+            Upload(first.file.name, content), **options_for(first.file, options, content)
+        )
     except LimnosError:
         reading = None
     return reading, table.with_row_index("row", start)
@@ -108,9 +110,10 @@ def _doubted(
     is_one = len(reading.sheets) == 1 and not reading.passed_over
     if not is_one or sheet.body.stop != rows["row"][-1] + 1 or not columns_of(reading) <= known:
         return None
+    shown = {name: value for name, value in sheet.shown.items() if name != "encoding"}
     doubts = reading.doubts.filter(~loss_in(Loss.NAME, Loss.COLUMN))
     doubts = doubts.filter(~loss_in(Loss.CAVEAT) | pl.col("row").is_not_null())
-    if doubts["row"].has_nulls():
+    if doubts["row"].has_nulls() or not shown.items() <= group[0].file.shown.items():
         return None
     site, time, before = pl.col("site").cast(pl.String), pl.col("time"), pl.col("known_time")
     ahead = reading.observations.filter(ahead_of(now) > AHEAD)["row"]
@@ -148,6 +151,8 @@ def _apart(
         file.mark = each.rest.mark(len(each.rest.content))
         file.position += len(each.rest.content)
         _troubles.mend(file, "clock")
+        if unread := file.troubles.get("columns"):
+            unread.last = now
         _troubles.let_lapse(file, *_troubles.SET_ASIDE * file.behind)
         own = replace(prepared, table=tables.get((n,), prepared.table.clear()))
         yield Parsed(file, Delivery(each.rest.content, continues=True), own, results=len(own.table))

@@ -1,22 +1,22 @@
 """From what the reader and the watch say of a delivery to its file's troubles."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 import polars as pl
 
 from limnos.errors import LimnosError, Question
 from limnos.messages import Message, Place
-from limnos.operate.feeds._records import File
+from limnos.operate.feeds._records import Fault, File
 from limnos.operate.feeds._results import AHEAD, ahead_of
-from limnos.operate.feeds._troubles import DAY, UNREAD, WRITING, mend, note
+from limnos.operate.feeds._troubles import CUT, DAY, SET_ASIDE, UNREAD, WRITING, mend, note
 from limnos.reading import Loss, Reading, Reason, Why, loss_in, reason_in
 from limnos.reading.doubts import loss_of
 from limnos.reading.formats import NoTable
-from limnos.watching import Prepared
+from limnos.watching import LONG, OF_SOURCES, Prepared
 
 _BLANK = (Why.EMPTY, Why.NO_ROWS)
+_ROW = pl.col("row")
 
 
 def note_failure(
@@ -27,12 +27,13 @@ def note_failure(
     Returns whether it has no readings to lose.
     """
     passed = error.passed_over if isinstance(error, NoTable) else None
-    is_blank = bool(passed and (passed.why in _BLANK or not loss_of(passed)))
-    fault = "empty" if is_blank else "ambiguous" if isinstance(error, Question) else "unreadable"
+    is_harmless = bool(passed and not loss_of(passed))
+    is_blank = is_harmless or bool(passed and passed.why in _BLANK)
+    fault: Fault = "ambiguous" if isinstance(error, Question) else "unreadable"
+    fault = "empty" if is_blank else fault
     mend(file, "cut", *(other for other in UNREAD if other != fault))
-    said = [] if passed and not loss_of(passed) else [error.message]
     grace = DAY if is_blank else timedelta() if is_written else WRITING
-    note(file, fault, said, now, grace=grace, since=modified)  # type: ignore[arg-type]
+    note(file, fault, [] if is_harmless else [error.message], now, grace=grace, since=modified)
     return is_blank
 
 
@@ -40,84 +41,93 @@ def note_unread(file: File, reading: Reading, now: datetime) -> None:
     """Of the sheets or tables that gave nothing, in a file that gave something."""
     lost = set(reading.doubts.filter(loss_in(Loss.CLOSED, Loss.FILE))["file"])
     passed = [each for each in reading.passed_over if each.file in lost]
-    for fault, is_ambiguous in (("ambiguous", True), ("unreadable", False)):
-        parts = [p.message for p in passed if (p.why == Why.AMBIGUOUS) == is_ambiguous]
-        said = [Message("watch.now.unread", files=parts)] if parts else []
-        note(file, fault, said, now)  # type: ignore[arg-type]
+    for fault in SET_ASIDE:
+        parts = [p.message for p in passed if (p.why == Why.AMBIGUOUS) == (fault == "ambiguous")]
+        note(file, fault, [Message("watch.now.unread", files=parts)] if parts else [], now)
     mend(file, "empty", "document")
 
 
-def note_doubts(
+def note_columns(file: File, reading: Reading, now: datetime) -> None:
+    """Of columns that were not read, in a file of the last day, and of results with no date."""
+    unread = reading.doubts.filter(loss_in(Loss.COLUMN), _lately(now))["column"].unique().sort()
+    said = [Message("watch_doubt.unread", Place(file.name), columns=unread)] if len(unread) else []
+    # A list of stations or of dischargers' samples may lie in the same folder.
+    columns = reading.columns
+    known = columns.filter(pl.col("understood"), pl.col("indicator") != "")["file"]
+    samples = columns.filter(pl.col("column").str.to_lowercase().is_in(OF_SOURCES))["file"]
+    undated = set(reading.doubts.filter(loss_in(Loss.UNDATED))["file"]) & {*known} - {*samples}
+    said += [Message("watch.now.undated", Place(name)) for name in sorted(undated)]
+    note(file, "columns", said, now, lapses=True)
+
+
+def note_rows(
     file: File,
     reading: Reading,
-    prepared: Prepared,
     now: datetime,
     rows: set[int] | None,
     cut: int | None,
     numbers: Mapping[int, int],
 ) -> None:
-    """Of the columns, and of the new `rows`. `cut` is the row that has no line end."""
-
-    def placed(said: Message) -> Message:
-        row = said.place and numbers.get(said.place.row or 0)
-        return said.at(replace(said.place, row=row)) if said.place and row else said
-
-    doubts = reading.doubts
-    unread = doubts.filter(loss_in(Loss.COLUMN))["column"].unique(maintain_order=True)
-    said = [Message("watch_doubt.unread", Place(file.name), columns=unread)] if len(unread) else []
-    undated = doubts.filter(loss_in(Loss.UNDATED))["file"].unique(maintain_order=True)
-    note(file, "columns", said + [Message("watch.now.undated", Place(f)) for f in undated], now)
-
+    """Of the new `rows` that were left out. A value with a time is a fault of its probe instead."""
     unplaced = loss_in(Loss.VALUE) & pl.col("time").is_null()
-    lost = doubts.filter(loss_in(Loss.ROW, Loss.CONFLICT) | unplaced | reason_in(Reason.CUT))
-    mend(file, "cut")
-    if (pl.Series(lost["row"]) == cut).any() if cut else False:
-        said = [placed(Message("watch_doubt.cut", Place(file.name, cut)))]
-        note(file, "cut", said, now, grace=WRITING)
-    lost = lost.filter(pl.col("row").ne_missing(cut))
-    if rows is not None:
-        lost = lost.filter(pl.col("row").is_in(list(rows)))
+    lost = reading.doubts.filter(
+        loss_in(Loss.ROW, Loss.CONFLICT) | unplaced | reason_in(Reason.CUT)
+    )
+    lost = lost if rows is None else lost.filter(_ROW.is_in(list(rows)))
     # A row at the end of a file may be of any time after the last, unless this is a first import.
-    is_open = pl.col("at_end").fill_null(False) & (rows is not None)
-    lately = (pl.col("latest") >= now.replace(tzinfo=None) - DAY).fill_null(True) | is_open
-    for fault, these in (("rows", lost.filter(lately)), ("old_rows", lost.filter(~lately))):
-        if these.height:
-            last = these.sort("row").row(-1, named=True)
-            said = [placed(_left_out(last, these["row"].n_unique()))]
-            sites = these["site"].drop_nulls().unique().sort()
-            sites = [file.named.get(site, site) for site in sites if site in prepared.table["site"]]
-            note(file, fault, said, now, sites=sites, lapses=True)  # type: ignore[arg-type]
+    lately = _lately(now) | (pl.col("at_end").fill_null(False) & bool(file.sites))
+    is_cut = lately & _ROW.eq_missing(cut or 0)
+    mend(file, "cut")
+    if lost.is_empty():
+        return
+    kinds: dict[Fault, pl.Expr] = {"cut": is_cut, "rows": lately & ~is_cut, "old_rows": ~lately}
+    for fault, test in kinds.items():
+        if (these := lost.filter(test)).is_empty():
+            continue
+        last = these.sort("row").row(-1, named=True)
+        place = Place(last["file"], numbers.get(last["row"], last["row"]))
+        said = Message("feed.left_out", place, reason=last["reason"], count=these["row"].n_unique())
+        if last["kind"] == Loss.CONFLICT:
+            said = Message("feed.conflict", place, time=last["time"])
+        elif fault == "cut":
+            said = Message("watch_doubt.cut", place)
+        sites = set(these["site"]) & set(reading.observations["site"].unique())
+        named = sorted(file.named.get(site, site) for site in sites)
+        note(file, fault, [said], now, sites=named, grace=CUT * (fault == "cut"), lapses=True)
 
 
-def _left_out(doubt: Mapping[str, object], count: int) -> Message:
-    place = Place(str(doubt["file"]), doubt["row"])  # type: ignore[arg-type]
-    if doubt["kind"] == Loss.CONFLICT:
-        return Message("feed.conflict", place, time=doubt["time"])
-    return Message("feed.left_out", place, reason=doubt["reason"], count=count)
-
-
-def without_future(
+def believable(
     file: File, reading: Reading, prepared: Prepared, now: datetime, rows: set[int] | None
 ) -> pl.DataFrame:
     """The dated results, less those over a day ahead, which would pass for the present."""
     table = prepared.table.drop_nulls("time")
-    new = reading.observations.select("site", "time", "utc_offset", "row")
-    new = new if rows is None else new.filter(pl.col("row").is_in(list(rows)))
+    new = reading.observations.select("site", "time", "utc_offset", "row").drop_nulls("time")
+    new = new if rows is None else new.filter(_ROW.is_in(list(rows)))
     if new.is_empty():
         return table
-    # The file is still to be looked at again if the time that was wrong is this computer's.
-    ahead = new.with_columns(ahead=ahead_of(now)).filter(pl.col("ahead") > AHEAD)
+    new = new.with_columns(ahead=ahead_of(now))
     said, sites = [], set()
-    if ahead.height:
-        site, time, _, _, by = ahead.sort("ahead").row(-1)
+    if (ahead := new.filter(pl.col("ahead") > AHEAD)).height:
+        _, time, _, _, by = ahead.sort("ahead").row(-1)
         code = "feed.future" if by > DAY else "watch.now.ahead"
-        said, sites = [Message(code, Place(file.name), last=time)], {site}
+        said, sites = [Message(code, Place(file.name), last=time)], set(ahead["site"])
+        # They are looked at again, in case the clock that was wrong is this computer's.
         file.due = now + by if by > DAY else file.due
-    for site in set(prepared.wrong_clocks) - set(ahead["site"]):
-        # Only while new rows are being left out for it.
-        kept = table.filter(site=site)["time"].implode()
-        if not new.filter(~pl.col("time").is_in(kept), site=site).is_empty():
-            said, sites = [*said, *prepared.wrong_clocks[site]], sites | {site}
+        table = table.filter(ahead_of(now) <= DAY)
+    # What the watch left out of the rest was dated by a clock that had been reset.
+    first, least = table.select(pl.min("time")).item(), new.select(pl.min("time")).item()
+    if first is None or least < first:
+        reset = new.filter(pl.col("ahead") < -LONG, ~pl.col("time").is_in(table["time"].implode()))
+        for site, time, _, row, _ in reset.unique("site", keep="first").sort("site").rows():
+            was = [Message("watch_doubt.clock_was_reset", Place(file.name, row), dated=time)]
+            if site in prepared.wrong_clocks or file.sites:
+                said, sites = [*said, *prepared.wrong_clocks.get(site, was)], sites | {site}
+            else:
+                note(file, "old_rows", was, now, lapses=True)
     named = sorted(file.named.get(site, site) for site in sites)
     note(file, "clock", said, now, sites=named, lapses=True)
-    return table.filter(ahead_of(now) <= DAY) if ahead.height else table
+    return table
+
+
+def _lately(now: datetime) -> pl.Expr:
+    return (pl.col("latest") >= now.replace(tzinfo=None) - DAY).fill_null(True)

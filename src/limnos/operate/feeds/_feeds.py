@@ -75,7 +75,8 @@ def holding(workspace: Workspace, project: Project, feed_id: str) -> Iterator[Fe
 
 def save(workspace: Workspace, project_id: str, feed: Feed) -> None:
     workspace.execute(
-        "INSERT INTO feeds VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET record = ?3 WHERE record != ?3",
+        """INSERT INTO feeds VALUES (?, ?, ?3)
+        ON CONFLICT DO UPDATE SET record = ?3 WHERE record != ?3""",
         *(project_id, feed.id, encoded(feed)),
     )
 

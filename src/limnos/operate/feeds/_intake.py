@@ -1,11 +1,9 @@
 """From a feed's changed files to the archive, in batches of one transaction each."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import Any, cast
 
 import polars as pl
@@ -17,21 +15,21 @@ from limnos.operate.feeds import _feeds, _lines, _troubles
 from limnos.operate.feeds._appended import Appended, parse_together
 from limnos.operate.feeds._kept import Delivery, Kept
 from limnos.operate.feeds._mapping import Header, departure, learn
-from limnos.operate.feeds._parsing import Parsed, Task, options_for, parse
+from limnos.operate.feeds._parsing import parse
 from limnos.operate.feeds._records import File
 from limnos.operate.feeds._results import as_mapped
+from limnos.operate.feeds._sites import forerunner, name_sites
+from limnos.operate.feeds._task import Parsed, Task, options_for
 from limnos.operate.feeds._version import Version
 from limnos.operate.store import decoded, encoded
 from limnos.parallel import spread
 from limnos.reading import ReadOptions
 from limnos.reading.layout import sites_at
-from limnos.watching import EPOCHS
+from limnos.watching import EPOCHS, LONG, UNNOTICED_AT_EPOCH
 
 BATCH = 24 * 1024**2
 """The bytes that are parsed at once. Their readings take several times as much memory."""
 MOST_BYTES = 256 * 1024**2
-_COUNTER = re.compile(r"[ .-]0\d{2,}$")
-_SINCE_EPOCH, _LONG = timedelta(days=60), timedelta(days=300)
 
 
 @dataclass
@@ -89,14 +87,12 @@ class Intake:
         if version.size > MOST_BYTES:
             raise LimnosError("feed.too_large", place, limit=MOST_BYTES // 1024**2)
         try:
-            content = version.read()
+            content, is_appended = version.read(), version.rest(file)
         except OSError as error:
             raise LimnosError("reading_error.not_opened", place, cause=error.strerror) from error
         task = self.bare_task(file, content)
         task.modified, task.is_complete = version.modified, file.stamp == version.stamp
-        if replace(version, content=content, size=len(content)).rest(file) or (
-            file.position and version.modified and version.rest(file)
-        ):
+        if is_appended:
             task.taken = file.position
         elif not file.sites and task.is_watched and (original := kept.original(content)):
             task.original, task.seen = original
@@ -109,10 +105,10 @@ class Intake:
     def bare_task(self, file: File, content: bytes) -> Task:
         feed = self.kept.feed
         answers = {name: found[0] for name, found in feed.shown.items() if not found[1:]}
-        if not file.sites and (before := self._forerunners(file)):
-            answers |= before[0].shown
+        if not file.sites and not file.shown and (before := forerunner(self.kept, file.name)):
+            file.shown = before.shown
         is_watched = self.kept.project.job == "watch"
-        return Task(file, content, feed.options, answers, self.now, is_watched=is_watched)
+        return Task(file, content, feed.options, answers, self.now, is_watched)
 
     def commit(self, done: Sequence[Parsed], contents: Sequence[bytes] = ()) -> None:
         kept = self.kept
@@ -133,7 +129,7 @@ class Intake:
             return
         for name, shown in file.shown.items():
             kept.feed.shown[name] = sorted({*kept.feed.shown.get(name, ()), shown})
-        self._name_sites(parsed)
+        name_sites(kept, parsed, self._sites.get(file.name) if parsed.named else None)
         if parsed.headers:
             self._check_headers(parsed)
         if parsed.prepared is None:
@@ -149,9 +145,7 @@ class Intake:
         from limnos.operate import projects  # which loads the other two jobs
 
         kept, file = self.kept, parsed.file
-        options: dict[str, Any] = dict(
-            options_for(file, kept.feed.options, _lines.codec_of(content))
-        )
+        options: dict[str, Any] = dict(options_for(file, kept.feed.options, content))
         own = dict(options.get("columns", {}))
         if sites := {old: new for old, new in file.named.items() if old != new}:
             own["sites"] = own.get("sites", {}) | sites
@@ -163,42 +157,12 @@ class Intake:
             kept.workspace, kept.project.id, kept.feed.id, file.name, content, given, self.now
         )
 
-    def _name_sites(self, parsed: Parsed) -> None:
-        """A site that only a file's name gives may be that of a file before it."""
-        file, table = parsed.file, parsed.prepared and parsed.prepared.table
-        first = None if table is None else table["time"].min()
-        for n, site in enumerate(parsed.named):
-            if site in file.named:
-                continue
-            before = [parsed.original] if parsed.original else self._forerunners(file)[:1]
-            # Two files that are written at the same time are of two stations.
-            follows = parsed.original or (before and first and before[0].last < first)  # type: ignore[operator]
-            if follows and len(before[0].named) == len(parsed.named):
-                file.named[site] = list(before[0].named.values())[n]
-            else:
-                alone = sites_at("", [file.name])[0]
-                file.named[site] = site.replace(alone, self._sites.get(file.name, alone), 1)
-
     @cached_property
     def _sites(self) -> dict[str, str]:
         """What each file would be named after if the whole folder were read."""
         if self.kept.feed.kind not in ("folder", "inbox"):
             return dict.fromkeys(self.names, self.kept.feed.label)
         return dict(zip(self.names, sites_at(self.kept.feed.label, self.names), strict=True))
-
-    def _forerunners(self, file: File) -> list[File]:
-        """Alder.csv and Alder_0001.csv for Alder_0002.csv, the latest first."""
-
-        def series(name: str) -> str:
-            return _COUNTER.sub("", str(PurePosixPath(name).with_suffix("")).replace("_", " "))
-
-        stem = series(file.name)
-        if len(stem) == len(str(PurePosixPath(file.name).with_suffix(""))):
-            return []
-        start = file.name[: len(stem)]
-        alike = self.kept.files("name >= ?3 AND name < ?3 || char(0x10FFFF)", start)
-        found = [f for f in alike if f.name != file.name and f.last and series(f.name) == stem]
-        return sorted(found, key=lambda other: other.last or datetime.min, reverse=True)
 
     def _check_headers(self, parsed: Parsed) -> None:
         kept, file = self.kept, parsed.file
@@ -229,13 +193,12 @@ class Intake:
     def _without_reset(self, file: File, table: pl.DataFrame) -> pl.DataFrame:
         """A logger that lost its clock may start a new file, in which no good date shows it up."""
         first, last = table.select(first=pl.min("time"), last=pl.max("time")).row(0)
-        if not last or not any(
-            e <= first.date() <= last.date() <= e + _SINCE_EPOCH for e in EPOCHS
-        ):
+        starts = (day for day in EPOCHS if last and day <= first.date())
+        if not any(last.date() - day <= UNNOTICED_AT_EPOCH for day in starts):
             return table
         lasts = archive.lasts(self.kept.workspace, self.kept.project.id)
         reset = [
-            s for s in file.sites if s not in self.new_sites and lasts.get(s, last) - last > _LONG
+            s for s in file.sites if s not in self.new_sites and lasts.get(s, last) - last > LONG
         ]
         if reset:
             said = Message(

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class Kept:
     project: Project
     feed: Feed
 
-    def execute(self, sql: str, *values: object) -> list[tuple]:  # type: ignore[type-arg]
+    def execute(self, sql: str, *values: object) -> list[Any]:
         """With the project and the feed as the first two values."""
         return self.workspace.execute(sql, self.project.id, self.feed.id, *values)
 
@@ -127,9 +128,7 @@ class Kept:
                 file, known = self.file(name), self._lines(name, 0, codec)
                 shared = [each in known for each in _lines.digests(lines)]
                 common = shared.index(False) if False in shared else len(shared)
-                # One that parts from a file that is still there is another station's.
-                is_same = all(shared) or file.stamp is None or common >= len(known)
-                if is_same and (file.stamp is None or common - count + 1 >= FEW_LINES):
+                if file.stamp is None or common - count + 1 >= FEW_LINES:
                     return file, known
         return None
 

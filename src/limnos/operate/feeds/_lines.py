@@ -18,6 +18,13 @@ def codec_of(start: bytes) -> str:
     return {BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be"}.get(start[:2], "latin-1")
 
 
+def is_unicode(content: bytes) -> bool:
+    try:
+        return codec_of(content) != "latin-1" or not content.decode().isascii()
+    except UnicodeError:
+        return False
+
+
 def split(content: bytes, codec: str) -> list[str]:
     """Each with its line end."""
     whole = content if codec == "latin-1" else content[: len(content) // 2 * 2]

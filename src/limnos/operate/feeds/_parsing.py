@@ -1,66 +1,22 @@
-"""One file's new version, parsed. Nothing here touches the workspace, so any machine can do it.
+"""What is new in a file, and what to keep of it.
 
 The whole file is read, so that new lines mean just what they would to `limnos watch`, but only the
 new lines count. If that fails, they are tried without the older ones.
 """
 
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-from typing import Any, cast
 
 import polars as pl
 
-from limnos.errors import LimnosError, Question
+from limnos.errors import LimnosError
 from limnos.messages import Message, Place
 from limnos.operate.feeds import _lines, _results, _troubles
-from limnos.operate.feeds._doubts import note_doubts, note_failure, note_unread, without_future
+from limnos.operate.feeds._doubts import note_failure, note_unread
 from limnos.operate.feeds._kept import Delivery
-from limnos.operate.feeds._mapping import Header, header_of
-from limnos.operate.feeds._records import Anchor, File
+from limnos.operate.feeds._records import Anchor
+from limnos.operate.feeds._task import Parsed, Task, is_remapped, outcome
 from limnos.operate.feeds._version import mark_of
-from limnos.reading import Reading, ReadOptions, Remark, Sheet, Upload, read
-from limnos.watching import Prepared, prepare
-
-MOST_HEAD = 100_000
-"""A longer header block is not worth keeping beside each file."""
-
-
-@dataclass
-class Task:
-    file: File
-    """It is changed in place, and comes back with the outcome."""
-    content: bytes
-    options: dict[str, Any]
-    answers: dict[str, str]
-    """What the feed's other files have shown, in case this one is ambiguous."""
-    now: datetime
-    modified: datetime | None = None
-    taken: int = 0
-    """How many of its first bytes were taken before."""
-    seen: set[int] = field(default_factory=set)
-    """What it held before, if it was written anew."""
-    original: File | None = None
-    """The file of which it is a copy."""
-    is_complete: bool = False
-    """Whether its last line is, even with no line end."""
-    is_watched: bool = True
-
-
-@dataclass
-class Parsed:
-    file: File
-    delivery: Delivery
-    prepared: Prepared | None = None
-    revises: bool = False
-    headers: list[tuple[list[str], Header]] = field(default_factory=list)
-    """Of each table with new rows: its sites, and its header."""
-    named: list[str] = field(default_factory=list)
-    """The sites that only the file's name gives."""
-    original: File | None = None
-    error: LimnosError | None = None
-    results: int = 0
+from limnos.reading import Reading
 
 
 def parse(task: Task) -> Parsed:
@@ -71,56 +27,26 @@ def parse(task: Task) -> Parsed:
     return parsed
 
 
-def columns_of(reading: Reading) -> set[str]:
-    """What each column was taken for. One that is blank so far may become anything."""
-    named = reading.columns.filter(pl.col("remark") != Remark.EMPTY)
-    return {"|".join(row) for row in named["column", "taken_for", "indicator", "unit"].rows()}
-
-
-def options_for(file: File, given: Mapping[str, Any], codec: str) -> ReadOptions:
-    # The first bytes of UTF-16 say so, whatever the file was in before.
-    shown = {n: v for n, v in file.shown.items() if n != "encoding" or codec == "latin-1"}
-    return cast(ReadOptions, shown | file.options | dict(given))
-
-
-def _read(task: Task, content: bytes) -> Reading:
-    """With what the file has shown before. What its feed has shown only answers a question."""
-    options = options_for(task.file, task.options, _lines.codec_of(content))
-    name, answers = task.file.name, dict(task.answers)
-    if "encoding" in task.file.shown and "encoding" not in task.file.options | task.options:
-        answers["encoding"] = ""  # It may have been saved again in another.
-    while True:
-        try:
-            return read(Upload(name, content), keep_going=True, **options)
-        except Question as question:
-            if question.option not in answers:
-                raise
-            options = cast(ReadOptions, {**options, question.option: answers.pop(question.option)})
-
-
 def _from_whole(task: Task, reading: Reading | None = None) -> Parsed:
     """A workbook or the like, in which nothing but the readings shows what is new."""
     file, content = task.file, task.content
     file.anchor = None
     try:
-        reading = reading or _read(task, content)
+        reading = reading or task.read(content)
     except LimnosError as error:
-        note_failure(file, error, task.now, task.modified, is_written=_lines.is_text(content))
+        is_written = _lines.is_text(content) and content.rstrip(b"\0").endswith(b"\n")
+        note_failure(file, error, task.now, task.modified, is_written=is_written)
         return Parsed(file, Delivery(content, aside=True, is_whole=True), error=error)
     note_unread(file, reading, task.now)
-    digests = _results.digests_of(
-        reading.cells.select("site", "time", "indicator", "value", "censored", "text")
-    )
-    new = digests.filter(
+    rows = _results.digests_of(reading)
+    new = rows.filter(
         ~pl.col("digest").is_in(pl.Series(list(task.seen), dtype=pl.UInt64).implode())
     )
-    rows = reading.cells.join(new, _results.MOMENT, "semi", nulls_equal=True)["row"]
-    parsed = _taken(task, reading, set(rows.unique().drop_nulls()) if task.seen else None)
-    opening = f"0:{_lines.digest(content):x}"
-    if new.height:
-        parsed.delivery = Delivery(
-            content, opening=opening, seen=set(digests["digest"]), is_whole=True
-        )
+    is_all = not (task.seen and task.is_watched) or is_remapped(file, reading)
+    parsed = outcome(task, reading, None if is_all else set(new["row"]))
+    if is_all or new.height:
+        opening, seen = f"0:{_lines.digest(content):x}", set(rows["digest"])
+        parsed.delivery = Delivery(content, opening=opening, seen=seen, is_whole=True)
     return parsed
 
 
@@ -128,16 +54,14 @@ def _from_lines(task: Task) -> Parsed:
     file, codec = task.file, _lines.codec_of(task.content)
     lines = _lines.split(task.content, codec)
     whole = _lines.finished(lines)
-    digests = None if task.taken or not task.seen else _lines.digests(lines)
+    digests = _lines.digests(lines) if task.seen else None
     if digests is None:
         new = list(range(len(_lines.split(task.content[: task.taken], codec)), len(lines)))
     else:
         new = [n for n, digest in enumerate(digests) if digest not in task.seen]
-    ended = task.content
-    if task.is_complete and len(whole) < len(lines):
-        ended = _lines.join([*lines, "\n"], codec)
+    is_ended = task.is_complete and len(whole) < len(lines)
     try:
-        reading = _read(task, ended)
+        reading = task.read(_lines.join([*lines, "\n"], codec) if is_ended else task.content)
     except LimnosError as error:
         parsed = _salvaged(task, lines, new, error)
     else:
@@ -147,12 +71,12 @@ def _from_lines(task: Task) -> Parsed:
     if digests is not None and parsed.delivery.content:
         parsed.delivery.seen = set(digests)
     if parsed.prepared or parsed.delivery.content or task.taken:
-        spare = len(_lines.join(lines, codec)) - len(_lines.join(lines[len(whole) :], codec))
-        file.position, file.mark = spare, mark_of(task.content, spare)
+        file.position = len(_lines.join(whole, codec))
+        file.mark = mark_of(task.content, file.position)
     file.unfinished = len(whole) < len(lines)
-    if "cut" in file.troubles and whole and not task.is_complete:
-        separator = file.anchor.separator if file.anchor else ","
-        file.waits = lines[-1].count(separator) == whole[-1].count(separator)
+    if "cut" in file.troubles and (anchor := file.anchor) and not task.is_complete:
+        has_all = lines[-1].count(anchor.separator) == anchor.line.count(anchor.separator)
+        file.waits = has_all and lines[-1][-1].isalnum()
     return parsed
 
 
@@ -160,64 +84,66 @@ def _is_line_by_line(reading: Reading, lines: list[str]) -> bool:
     """Whether each row is the line of the same number."""
     sheets = reading.sheets
     end = max(sheet.body.stop for sheet in sheets) - 1
-    is_plain = all(sheet.separator and sheet.kind != "transposed" for sheet in sheets)
-    is_aligned = end == len(lines) or (end < len(lines) and not "".join(lines[end:]).strip())
-    return is_plain and (is_aligned or bool(reading.passed_over and end < len(lines)))
+    if end > len(lines) or not all(s.separator and s.kind != "transposed" for s in sheets):
+        return False
+    if not "".join(lines[end:]).strip():
+        return True
+    # Or the lines under the last table are a header that has no rows yet.
+    is_plain = sheets[-1].separator in lines[end - 1] and not any(n.count('"') % 2 for n in lines)
+    return bool(reading.passed_over) and is_plain
 
 
 def _all_read(task: Task, reading: Reading, lines: list[str], new: list[int]) -> Parsed:
-    file, codec = task.file, _lines.codec_of(task.content)
-    before, is_first = file.anchor, not (task.taken or task.seen)
+    file, codec, before = task.file, _lines.codec_of(task.content), task.file.anchor
+    if not task.taken and is_remapped(file, reading):
+        new = list(range(len(lines)))
     # What was set aside is read at last. A copy's lines were read under the other name.
-    is_all = is_first or (file.behind and not task.original)
+    is_all = len(new) == len(lines) or (file.behind and not task.original)
     note_unread(file, reading, task.now)
     cut = len(lines) if len(_lines.finished(lines)) < len(lines) else None
-    parsed = _taken(task, reading, None if is_all else {n + 1 for n in new}, cut)
-    file.anchor = _anchor(reading, lines)
+    parsed = outcome(task, reading, None if is_all else {n + 1 for n in new}, cut)
+    file.anchor, file.behind = _anchor(reading, lines), False
     heads = {row - 1 for sheet in reading.sheets for row in sheet.header}
     is_alike = bool(before and file.anchor and before.head == file.anchor.head)
     if task.taken or (is_alike and not parsed.revises and not reading.sheets[1:]):
         parsed.delivery = Delivery(_lines.join((lines[n] for n in new), codec), continues=True)
-    elif is_first or not heads.issuperset(new):
-        kept = range(len(lines)) if is_first else sorted(heads.union(new))
-        count = reading.sheets[0].body.start
-        opening = _lines.opening(lines, count) if lines[count - 1].endswith(_lines.ENDS) else None
-        content = task.content if is_first else _lines.join((lines[n] for n in kept), codec)
-        parsed.delivery = Delivery(content, opening=opening)
+    elif not (before and heads.issuperset(new)):  # Many a header says when it was written.
+        parsed.delivery = Delivery(_lines.join((lines[n] for n in sorted({*heads, *new})), codec))
+    count = reading.sheets[0].body.start
+    if count - 1 in new and count <= len(_lines.finished(lines)):
+        parsed.delivery.opening = _lines.opening(lines, count)
     return parsed
 
 
 def _salvaged(task: Task, lines: list[str], new: list[int], error: LimnosError) -> Parsed:
     """The file does not read. A half-written line or an old bad one must not hide the rest."""
     file, codec, anchor = task.file, _lines.codec_of(task.content), task.file.anchor
-    content = _lines.join((lines[n] for n in new), codec)
-    whole = _lines.finished(lines)
+    content, whole = _lines.join((lines[n] for n in new), codec), _lines.finished(lines)
     if whole and len(whole) < len(lines):
         with suppress(LimnosError):
-            reading = _read(task, _lines.join(whole, codec))
-            if _is_line_by_line(reading, whole):
+            if _is_line_by_line(reading := task.read(_lines.join(whole, codec)), whole):
                 parsed = _all_read(task, reading, lines, new)
                 said = [Message("watch_doubt.cut", Place(file.name, len(lines)))]
-                _troubles.note(file, "cut", said, task.now, grace=_troubles.WRITING)
+                _troubles.note(file, "cut", said, task.now, grace=_troubles.CUT, lapses=True)
                 return parsed
     is_alike = anchor and (task.taken or "".join(lines).startswith(anchor.head))
-    if anchor and is_alike:
-        piece = [anchor.head, anchor.line, *(lines[n] for n in new)]
+    if anchor and is_alike and new:
+        piece = _lines.split(_lines.join([anchor.head, anchor.line], codec) + content, codec)
+        numbers = {len(piece) - len(new) + 1 + at: n + 1 for at, n in enumerate(new)}
         with suppress(LimnosError):
-            reading = _read(task, _lines.join(piece, codec))
-            first = len(_lines.split(_lines.join(piece[:2], codec), codec)) + 1
-            numbers = {first + at: n + 1 for at, n in enumerate(new)}
-            cut = max(numbers) if len(whole) < len(lines) and new else None
-            behind, last = file.behind, file.last
-            parsed = _taken(task, reading, set(numbers), cut, numbers)
-            file.behind = behind
-            parsed.revises = bool(last) and (file.unfinished or not task.taken)
+            reading = task.read(_lines.join(piece, codec))
+            cut = None if piece[-1].endswith(_lines.ENDS) else len(piece)
+            parsed = outcome(task, reading, set(numbers), cut, numbers)
+            parsed.revises &= file.unfinished or not task.taken
+            parsed.delivery, file.anchor = (
+                Delivery(content, continues=True),
+                _anchor(reading, piece),
+            )
             _troubles.let_lapse(file, *_troubles.SET_ASIDE)
-            parsed.delivery = Delivery(content, continues=True)
             return parsed
     is_blank = note_failure(file, error, task.now, task.modified, is_written=whole == lines)
     file.behind = True
-    if task.taken or is_alike:
+    if task.taken or (is_alike and not is_blank):
         return Parsed(file, Delivery(content, continues=True, aside=True), error=error)
     file.anchor = None
     if is_blank:
@@ -226,53 +152,15 @@ def _salvaged(task: Task, lines: list[str], new: list[int], error: LimnosError) 
     return Parsed(file, Delivery(task.content, aside=True, seen=seen, is_whole=True), error=error)
 
 
-def _taken(
-    task: Task,
-    reading: Reading,
-    rows: set[int] | None,
-    cut: int | None = None,
-    numbers: Mapping[int, int] | None = None,
-) -> Parsed:
-    """What some `rows` of a reading give, or all. `numbers` are theirs in the file."""
-    file = task.file
-    for sheet in reading.sheets:
-        file.shown = file.shown | sheet.shown
-    file.columns, file.behind = sorted(columns_of(reading)), False
-    touched = [s for s in reading.sheets if rows is None or any(row in s.body for row in rows)]
-    parsed = Parsed(
-        file,
-        Delivery(b""),
-        headers=[(list(sheet.written_sites), header_of(sheet)) for sheet in touched],
-        named=[site for s in reading.sheets if not s.site_given for site in s.written_sites],
-        results=reading.observations.height,
-    )
-    if not task.is_watched:
-        return parsed
-    prepared = prepare(reading, task.now)
-    note_doubts(file, reading, prepared, task.now, rows, cut, numbers or {})
-    if rows is not None:
-        prepared = _results.only_at(prepared, _results.moments_in(reading, rows))
-    table = without_future(file, reading, prepared, task.now, rows)
-    first, last = table.select(first=pl.min("time"), last=pl.max("time")).row(0)
-    parsed.revises = bool(first and file.last and first <= file.last)
-    file.last = max(filter(None, (last, file.last)), default=None)
-    parsed.prepared = replace(prepared, table=table, doubts={}, wrong_clocks={}, messages=())
-    parsed.results = table.height
-    return parsed
-
-
 def _anchor(reading: Reading, lines: list[str]) -> Anchor | None:
     """None where rows do not stand alone, as the parts of a total do not."""
-    sheet: Sheet = reading.sheets[-1]
-    sound = sheet.rows.filter(
-        pl.col("reason").is_null(), pl.col("row") <= len(_lines.finished(lines))
-    ).drop_nulls(["site", "time"])
-    head = "".join(lines[sheet.header.start - 1 : sheet.header.stop - 1])
-    is_summed = any(measure.summed for measure in sheet.measures)
-    if sound.is_empty() or is_summed or len(head) > MOST_HEAD:
+    sheet, whole = reading.sheets[-1], _lines.finished(lines)
+    sound = sheet.rows.filter(pl.col("reason").is_null(), pl.col("row") <= len(whole))
+    sound = sound.drop_nulls(["site", "time"])
+    is_last = not "".join(whole[sheet.body.stop - 1 :]).strip()
+    if sound.is_empty() or not is_last or any(measure.summed for measure in sheet.measures):
         return None
-    if sheet.header.start > 1:  # A later table goes by the first one's titles and encoding.
-        first = reading.sheets[0].header
-        head = "".join(lines[: first.stop - 1]) + head * (sheet.header != first)
+    mark = "\ufeff" if sheet.header.start > 1 and lines[0].startswith("\ufeff") else ""
+    head = mark + "".join(lines[sheet.header.start - 1 : sheet.header.stop - 1])
     row, site, time = sound.select("row", "site", "time").row(-1)
     return Anchor(head, sheet.separator, lines[row - 1], site, time)

@@ -1,11 +1,11 @@
 """Readings that a program sends. Each post is a new version of the file that it names."""
 
 import hashlib
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from limnos.operate.feeds import _feeds, _troubles
+from limnos.operate.feeds import _feeds, _lines, _troubles
 from limnos.operate.feeds._intake import Intake
 from limnos.operate.feeds._kept import Kept
 from limnos.operate.feeds._parsing import parse
@@ -33,6 +33,9 @@ def post(
     Conflict : the key was given before, with other content.
     """
     given, digest = _feeds.plain(options), hashlib.sha256(content).hexdigest()
+    codec = _lines.codec_of(content)
+    if _lines.is_text(content) and not content.endswith(_lines.join("\n", codec)):
+        content += _lines.join("\n", codec)  # It is known to be whole.
     with _feeds.holding(workspace, project, _feeds.POSTS) as feed:
         sql = "SELECT digest, record FROM receipts WHERE project = ? AND key = ?"
         for before, record in workspace.execute(sql, project.id, key):
@@ -42,12 +45,10 @@ def post(
         intake = Intake(Kept(workspace, project, feed), now)
         file = intake.kept.file(name)
         file.options, file.position = given, 0
-        task = intake.task(in_hand(name, None, content), file)
-        task.is_complete = True
-        parsed = parse(task)
+        parsed = parse(intake.task(in_hand(name, None, content), file))
         for fault in _troubles.SET_ASIDE:  # No more of it is on its way.
             if trouble := file.troubles.get(fault):
-                trouble.grace = trouble.grace * 0
+                trouble.grace = timedelta()
         _troubles.mend(file, "empty")
         with workspace.transaction():
             intake.commit([parsed], [content])

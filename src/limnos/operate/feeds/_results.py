@@ -20,10 +20,13 @@ def moments_in(reading: Reading, rows: Collection[int]) -> pl.DataFrame:
     return cells.filter(pl.col("row").is_in(list(rows))).select(MOMENT).drop_nulls().unique()
 
 
-def digests_of(table: pl.DataFrame) -> pl.DataFrame:
-    """A `digest` for each site and time, of all its results."""
-    plain = table.cast({pl.Categorical: pl.String})
-    return plain.with_columns(digest=plain.hash_rows()).group_by(MOMENT).agg(pl.sum("digest"))
+def digests_of(reading: Reading) -> pl.DataFrame:
+    """For each `row`, a `digest` of all the results at its site and time."""
+    cells = reading.cells.filter(pl.col("kind") != "stray")
+    said = cells.select(*MOMENT, "depth", "indicator", "value", "censored", "text", "reason")
+    each = cells.select(*MOMENT, "row", digest=said.cast({pl.Categorical: pl.String}).hash_rows())
+    undated = pl.when(pl.col("time").is_null()).then("row")
+    return each.select("row", pl.sum("digest").over(*MOMENT, undated)).unique().drop_nulls()
 
 
 def only_at(prepared: Prepared, moments: pl.DataFrame) -> Prepared:

@@ -29,7 +29,9 @@ def take(workspace: Workspace, project: Project, now: datetime) -> list[Conditio
         with suppress(NotFound), _feeds.holding(workspace, project, each.id) as feed:
             kept = Kept(workspace, project, feed)
             _catch_up(Intake(kept, now))
+            shown = dict(feed.shown)
             _poll(kept, now)
+            _catch_up(Intake(kept, now), has_learnt=shown != feed.shown)
             found += _conditions(kept, now)
     return found
 
@@ -50,8 +52,8 @@ def settle(workspace: Workspace, project: Project, feed_id: str, options: ReadOp
             _catch_up(Intake(kept, datetime.fromisoformat(last)))
 
 
-def _catch_up(intake: Intake) -> None:
-    """Parse again the files that were read under older options, or before their time."""
+def _catch_up(intake: Intake, *, has_learnt: bool = False) -> None:
+    """Parse again what was read under older options or before its time, or may now be clear."""
     kept = intake.kept
     files = kept.files("pending ORDER BY rowid")
     unsettled = [file for file in files if file.settled != kept.feed.settled]
@@ -59,7 +61,10 @@ def _catch_up(intake: Intake) -> None:
     intake.new_sites = {site for file in unsettled for site in file.sites}
     # Those that read go first, since they may show how to read the others.
     for file in sorted(files, key=lambda file: not file.sites):
-        if file.settled != kept.feed.settled or (file.due and file.due <= intake.now):
+        is_due = (file.due and file.due <= intake.now) or (
+            has_learnt and "ambiguous" in file.troubles
+        )
+        if is_due or file.settled != kept.feed.settled:
             replay(intake, file)
 
 

@@ -10,6 +10,8 @@ from limnos.operate.incidents import Condition
 DAY = timedelta(days=1)
 WRITING = timedelta(minutes=10)
 """So long a file may take to be written or copied."""
+CUT = timedelta(minutes=30)
+"""So long a last line may wait for its rest."""
 UNREAD: tuple[Fault, ...] = ("unreadable", "ambiguous", "empty", "document")
 SET_ASIDE: tuple[Fault, ...] = ("unreadable", "ambiguous")
 

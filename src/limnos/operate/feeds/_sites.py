@@ -1,0 +1,48 @@
+"""The station of a file that does not say: that of the file before it, or else its name's."""
+
+import re
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from limnos.operate.feeds._kept import Kept
+from limnos.operate.feeds._records import File
+from limnos.operate.feeds._task import Parsed
+from limnos.reading import lasting
+from limnos.reading.layout import sites_at
+
+# Well_2 is as likely to be another well, but Alder_0002 is a logger's count of its files.
+_COUNTER = re.compile(r"[ _.-]0\d{2,}$")
+_DATE = re.compile(r"[ _.-]?(19|20)\d\d[\d _.TZ-]*$")
+
+
+def forerunner(kept: Kept, name: str) -> File | None:
+    """Alder.csv or Alder_0001.csv for Alder_0002.csv, and likewise for a name with a date."""
+    stem = str(PurePosixPath(name).with_suffix(""))
+    if (series := _series(name)) == stem or not lasting(PurePosixPath(series).name):
+        return None
+    likely = "name >= ?3 AND name < ?3 || char(0x10FFFF) AND name != ?4 ORDER BY rowid DESC"
+    found = kept.files(f"{likely} LIMIT 100", series, name)
+    found = [file for file in found if file.last and _series(file.name) == series]
+    return max(found, key=lambda file: file.last or datetime.min, default=None)
+
+
+def name_sites(kept: Kept, parsed: Parsed, in_folder: str | None) -> None:
+    """`in_folder` is what it would be named after if its whole folder were read."""
+    file = parsed.file
+    if not (new := [site for site in parsed.named if site not in file.named]):
+        return
+    before = parsed.original or forerunner(kept, file.name)
+    # Two files that are written at the same time are of two stations.
+    follows = parsed.original or (
+        before and before.last and parsed.first and before.last < parsed.first
+    )
+    if before and follows and len(before.named) == len(new):
+        file.named |= dict(zip(new, before.named.values(), strict=True))
+    else:
+        (alone,) = sites_at("", [file.name])
+        file.named |= {site: site.replace(alone, in_folder or alone, 1) for site in new}
+
+
+def _series(name: str) -> str:
+    stem = str(PurePosixPath(name).with_suffix(""))
+    return _COUNTER.sub("", stem) if _COUNTER.search(stem) else _DATE.sub("", stem)
