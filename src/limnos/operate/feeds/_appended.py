@@ -153,6 +153,6 @@ def _apart(
         _troubles.mend(file, "clock")
         if unread := file.troubles.get("columns"):
             unread.last = now
-        _troubles.let_lapse(file, *_troubles.SET_ASIDE * file.behind)
+        _troubles.let_lapse(file, *_troubles.SET_ASIDE)
         own = replace(prepared, table=tables.get((n,), prepared.table.clear()))
         yield Parsed(file, Delivery(each.rest.content, continues=True), own, results=len(own.table))

@@ -32,7 +32,7 @@ def note_failure(
     fault: Fault = "ambiguous" if isinstance(error, Question) else "unreadable"
     fault = "empty" if is_blank else fault
     mend(file, "cut", *(other for other in UNREAD if other != fault))
-    grace = DAY if is_blank else timedelta() if is_written else WRITING
+    grace = DAY if is_blank else timedelta() if is_written and not passed else WRITING
     note(file, fault, [] if is_harmless else [error.message], now, grace=grace, since=modified)
     return is_blank
 
@@ -76,11 +76,15 @@ def note_rows(
     lost = lost if rows is None else lost.filter(_ROW.is_in(list(rows)))
     # A row at the end of a file may be of any time after the last, unless this is a first import.
     lately = _lately(now) | (pl.col("at_end").fill_null(False) & bool(file.sites))
-    is_cut = lately & _ROW.eq_missing(cut or 0)
+    is_cut = _ROW.eq_missing(cut or 0)
     mend(file, "cut")
     if lost.is_empty():
         return
-    kinds: dict[Fault, pl.Expr] = {"cut": is_cut, "rows": lately & ~is_cut, "old_rows": ~lately}
+    kinds: dict[Fault, pl.Expr] = {
+        "cut": is_cut,
+        "rows": lately & ~is_cut,
+        "old_rows": ~lately & ~is_cut,
+    }
     for fault, test in kinds.items():
         if (these := lost.filter(test)).is_empty():
             continue
@@ -93,7 +97,8 @@ def note_rows(
             said = Message("watch_doubt.cut", place)
         sites = set(these["site"]) & set(reading.observations["site"].unique())
         named = sorted(file.named.get(site, site) for site in sites)
-        note(file, fault, [said], now, sites=named, grace=CUT * (fault == "cut"), lapses=True)
+        grace, is_old = CUT * (fault == "cut"), these.filter(lately).is_empty()
+        note(file, fault, [said], now, sites=named, grace=grace, lapses=True, old=is_old)
 
 
 def believable(
@@ -123,7 +128,7 @@ def believable(
             if site in prepared.wrong_clocks or file.sites:
                 said, sites = [*said, *prepared.wrong_clocks.get(site, was)], sites | {site}
             else:
-                note(file, "old_rows", was, now, lapses=True)
+                note(file, "old_rows", was, now, lapses=True, old=True)
     named = sorted(file.named.get(site, site) for site in sites)
     note(file, "clock", said, now, sites=named, lapses=True)
     return table

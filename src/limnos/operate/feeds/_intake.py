@@ -149,8 +149,8 @@ class Intake:
         own = dict(options.get("columns", {}))
         if sites := {old: new for old, new in file.named.items() if old != new}:
             own["sites"] = own.get("sites", {}) | sites
-        measured = (each for _, header in parsed.headers for each in header.measured.items())
-        if ignored := {name: "ignore" for name, c in measured if c.indicator in file.withheld}:
+        measured = (each for _, header in parsed.headers for each in header.measured)
+        if ignored := {c.name: "ignore" for c in measured if c.indicator in file.withheld}:
             own["columns"] = own.get("columns", {}) | ignored
         given = cast(ReadOptions, options | {"columns": own})
         projects.receive(

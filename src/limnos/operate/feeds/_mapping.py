@@ -9,6 +9,8 @@ from limnos.reading import Sheet
 
 
 class Column(Struct, frozen=True):
+    name: str
+    """Its heading. In a long table it is a parameter, which may come in several units."""
     indicator: str
     written_unit: str
     unit: str
@@ -19,17 +21,13 @@ class Header(Struct):
     """These field names are stored."""
 
     headings: list[str]
-    measured: dict[str, Column]
-    """By heading, or by name in a long table."""
+    measured: list[Column]
 
 
 def header_of(sheet: Sheet) -> Header:
-    # A unit that is typed in a cell says nothing of the column.
-    meanings = {m.name: m.meaning for m in reversed(sheet.own_measures) if m.meaning.indicator}
-    return Header(
-        sorted(set(sheet.headings)),
-        {n: Column(m.indicator, m.written_unit, m.unit, m.converted) for n, m in meanings.items()},
-    )
+    meanings = ((m.name, m.meaning) for m in sheet.own_measures if m.meaning.indicator)
+    columns = (Column(n, m.indicator, m.written_unit, m.unit, m.converted) for n, m in meanings)
+    return Header(sorted(set(sheet.headings)), list(dict.fromkeys(columns)))
 
 
 def departure(name: str, new: Header, known: Sequence[Header]) -> tuple[list[Message], list[str]]:
@@ -43,18 +41,19 @@ def learn(new: Header, known: list[Header]) -> None:
     """A column that had been blank is known from its first value on."""
     for old in known:
         if old.headings == new.headings and not _departure("", new, old)[0]:
-            old.measured = new.measured | old.measured
+            old.measured = list(dict.fromkeys([*old.measured, *new.measured]))
             return
     known.append(new)
 
 
 def _departure(name: str, new: Header, old: Header) -> tuple[list[Message], list[str]]:
     said, withheld = [], []
-    before = {column.indicator: column for column in old.measured.values()}
-    for heading, column in new.measured.items():
-        was = old.measured.get(heading) or before.get(column.indicator)
-        if was is None or column.written_unit == was.written_unit:
+    for column in new.measured:
+        alike = [c for c in old.measured if c.name == column.name]
+        alike = alike or [c for c in old.measured if c.indicator == column.indicator]
+        if not alike or any(c.written_unit == column.written_unit for c in alike):
             continue
+        was = alike[0]
         # With no unit it may be in the old one still, and an unknown name cannot be converted.
         is_unsafe = column.indicator == was.indicator and (
             column.unit != was.unit or (was.converted and not column.written_unit)
@@ -65,7 +64,7 @@ def _departure(name: str, new: Header, old: Header) -> tuple[list[Message], list
             "was": was.written_unit or Message("feed.no_unit"),
         }
         code = "feed.unit_in_doubt" if is_unsafe else "feed.other_unit"
-        said.append(Message(code, Place(name, column=heading), **units))
+        said.append(Message(code, Place(name, column=column.name), **units))
     if lacking := [heading for heading in old.headings if heading not in new.headings]:
         said.append(Message("feed.lacks_columns", Place(name), columns=lacking))
     if added := [heading for heading in new.headings if heading not in old.headings]:

@@ -59,15 +59,17 @@ def _from_lines(task: Task) -> Parsed:
         new = list(range(len(_lines.split(task.content[: task.taken], codec)), len(lines)))
     else:
         new = [n for n, digest in enumerate(digests) if digest not in task.seen]
-    is_ended = task.is_complete and len(whole) < len(lines)
     try:
-        reading = task.read(_lines.join([*lines, "\n"], codec) if is_ended else task.content)
+        reading, is_held = _read_lines(task, lines)
     except LimnosError as error:
         parsed = _salvaged(task, lines, new, error)
     else:
-        if not _is_line_by_line(reading, lines):
-            return _from_whole(task, reading)
+        if not _is_line_by_line(reading, whole if is_held else lines):
+            return _from_whole(task, None if is_held else reading)
         parsed = _all_read(task, reading, lines, new)
+        if is_held:
+            said = [Message("watch_doubt.cut", Place(file.name, len(lines)))]
+            _troubles.note(file, "cut", said, task.now, grace=_troubles.CUT, lapses=True)
     if digests is not None and parsed.delivery.content:
         parsed.delivery.seen = set(digests)
     if parsed.prepared or parsed.delivery.content or task.taken:
@@ -78,6 +80,20 @@ def _from_lines(task: Task) -> Parsed:
         has_all = lines[-1].count(anchor.separator) == anchor.line.count(anchor.separator)
         file.waits = has_all and lines[-1][-1].isalnum()
     return parsed
+
+
+def _read_lines(task: Task, lines: list[str]) -> tuple[Reading, bool]:
+    """And whether an unfinished last line was held back, beyond those that the reader leaves out."""
+    whole, codec = _lines.finished(lines), _lines.codec_of(task.content)
+    if len(whole) == len(lines) or not whole:
+        return task.read(task.content), False
+    with suppress(LimnosError):
+        reading = task.read(_lines.join([*lines, "\n" * task.is_complete], codec))
+        separator, is_used = reading.sheets[-1].separator, len(lines) in reading.observations["row"]
+        is_short = lines[-1].count(separator) < whole[-1].count(separator)
+        if task.is_complete or not (is_used and is_short):
+            return reading, False
+    return task.read(_lines.join(whole, codec)), True
 
 
 def _is_line_by_line(reading: Reading, lines: list[str]) -> bool:
@@ -95,14 +111,17 @@ def _is_line_by_line(reading: Reading, lines: list[str]) -> bool:
 
 def _all_read(task: Task, reading: Reading, lines: list[str], new: list[int]) -> Parsed:
     file, codec, before = task.file, _lines.codec_of(task.content), task.file.anchor
-    if not task.taken and is_remapped(file, reading):
-        new = list(range(len(lines)))
+    if is_remapped(file, reading):
+        # New lines have shown the old ones to mean something else, or the header was corrected.
+        file.due = task.now if task.taken else file.due
+        new = new if task.taken else list(range(len(lines)))
     # What was set aside is read at last. A copy's lines were read under the other name.
     is_all = len(new) == len(lines) or (file.behind and not task.original)
     note_unread(file, reading, task.now)
     cut = len(lines) if len(_lines.finished(lines)) < len(lines) else None
     parsed = outcome(task, reading, None if is_all else {n + 1 for n in new}, cut)
-    file.anchor, file.behind = _anchor(reading, lines), False
+    file.anchor = _anchor(reading, lines)
+    file.behind = any(fault in file.troubles for fault in _troubles.SET_ASIDE)
     heads = {row - 1 for sheet in reading.sheets for row in sheet.header}
     is_alike = bool(before and file.anchor and before.head == file.anchor.head)
     if task.taken or (is_alike and not parsed.revises and not reading.sheets[1:]):
@@ -116,16 +135,9 @@ def _all_read(task: Task, reading: Reading, lines: list[str], new: list[int]) ->
 
 
 def _salvaged(task: Task, lines: list[str], new: list[int], error: LimnosError) -> Parsed:
-    """The file does not read. A half-written line or an old bad one must not hide the rest."""
+    """The file does not read. An old bad line must not hide the new ones."""
     file, codec, anchor = task.file, _lines.codec_of(task.content), task.file.anchor
     content, whole = _lines.join((lines[n] for n in new), codec), _lines.finished(lines)
-    if whole and len(whole) < len(lines):
-        with suppress(LimnosError):
-            if _is_line_by_line(reading := task.read(_lines.join(whole, codec)), whole):
-                parsed = _all_read(task, reading, lines, new)
-                said = [Message("watch_doubt.cut", Place(file.name, len(lines)))]
-                _troubles.note(file, "cut", said, task.now, grace=_troubles.CUT, lapses=True)
-                return parsed
     is_alike = anchor and (task.taken or "".join(lines).startswith(anchor.head))
     if anchor and is_alike and new:
         piece = _lines.split(_lines.join([anchor.head, anchor.line], codec) + content, codec)

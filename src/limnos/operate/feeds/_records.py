@@ -27,6 +27,8 @@ class Trouble(Struct, omit_defaults=True):
     """Whether it ends by itself, a day after it was last found."""
     sites: list[str] = []
     """Those that it concerns, if not all of its file's."""
+    old: bool = False
+    """Whether it is of rows from before the last day, and so only for the record."""
 
 
 class Feed(Struct, kw_only=True):

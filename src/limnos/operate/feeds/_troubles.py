@@ -26,13 +26,14 @@ def note(
     grace: timedelta = timedelta(),
     since: datetime | None = None,
     lapses: bool = False,
+    old: bool = False,
 ) -> None:
     """One that is known already keeps its beginning. With no `details`, it is mended."""
     known = file.troubles.pop(fault, None)
     if details:
         first = known.first if known else min(now, since or now)
         sites = (known.sites or sites) if known else sites  # An incident keeps its site.
-        file.troubles[fault] = Trouble(list(details), first, now, grace, lapses, list(sites))
+        file.troubles[fault] = Trouble(list(details), first, now, grace, lapses, list(sites), old)
 
 
 def mend(file: File, *faults: Fault) -> None:
@@ -61,10 +62,10 @@ def conditions(feed_id: str, file: File, now: datetime) -> Iterator[Condition]:
             yield Condition(
                 site=sites[0] if len(sites) == 1 else "",
                 kind="delivery",
-                severity="log" if fault == "old_rows" else "notice",
+                severity="log" if trouble.old else "notice",
                 headline=Message(f"feed.headline.{fault}", name=file.name),
                 start=trouble.first.astimezone(now.tzinfo).replace(tzinfo=None),
                 details=trouble.details,
                 subject=f"{feed_id}/{file.name}: {fault}",
-                old=fault == "old_rows",
+                old=trouble.old,
             )
