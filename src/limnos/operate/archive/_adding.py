@@ -88,16 +88,18 @@ def _store(
     revises: bool,
 ) -> pl.DataFrame:
     """Returns those of the rows that were new."""
-    first, rivals = _first(rows), False
+    given, first, rivals = rows, _first(rows), False
     if last is not None and ticks(first) <= last:
         kept = rows_of(workspace, project_id, [site], first).collect()
         rows = rows.join(kept, list(STORED), "anti", nulls_equal=True, maintain_order="left")
         rivals = not rows.join(kept, PLACE, "semi", nulls_equal=True).is_empty()
 
     def merged(kept: pl.DataFrame) -> pl.DataFrame:
-        if revises:
-            kept = kept.join(rows, [*PLACE, "source"], "anti", nulls_equal=True)
-        return pl.concat([kept, rows])
+        if not revises:
+            return pl.concat([kept, rows])
+        # A result that is given again beside a new one, as when the clocks go back, stays.
+        again = given.join(rows, PLACE, "semi", nulls_equal=True, maintain_order="left")
+        return pl.concat([kept.join(rows, [*PLACE, "source"], "anti", nulls_equal=True), again])
 
     if rivals or rows.height > MOST_RECENT:
         rewrite(workspace, project_id, site, _first(rows), merged)

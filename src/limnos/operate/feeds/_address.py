@@ -2,11 +2,10 @@
 
 from time import monotonic
 
-import msgspec
-
 from limnos.operate.feeds._lines import digest
 from limnos.operate.feeds._records import Feed
 from limnos.operate.feeds._version import Unreachable, Version, in_hand
+from limnos.operate.store import decoded, encoded
 
 TIMEOUT, LONGEST, MOST_BYTES = 20, 120, 64 * 1024**2
 """Seconds of silence, seconds in all, and bytes once unpacked."""
@@ -18,7 +17,7 @@ def fetch(feed: Feed, stamp: str | None) -> Version | None:
     import requests
     import urllib3
 
-    known, asked = msgspec.json.decode(stamp) if stamp else (0, {})
+    known, asked = decoded(stamp or "[0, {}]", tuple[int, dict[str, str]])
     content, began = bytearray(), monotonic()
     try:
         with requests.get(feed.address, headers=asked, timeout=TIMEOUT, stream=True) as answer:
@@ -44,4 +43,4 @@ def fetch(feed: Feed, stamp: str | None) -> Version | None:
     new = digest(bytes(content))
     if new == known:
         return None
-    return in_hand(feed.label, msgspec.json.encode([new, asks]).decode(), bytes(content))
+    return in_hand(feed.label, encoded([new, asks]), bytes(content))

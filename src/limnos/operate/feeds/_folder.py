@@ -22,7 +22,7 @@ def listing(feed: Feed, workspace: Path) -> tuple[list[Version], dict[str, Passe
             root.stat()
     except OSError as error:
         raise Unreachable("feed.no_folder", feed=feed.label, cause=error.strerror) from error
-    versions, passed = [], {}
+    versions, passed = [], dict[str, PassedOver]()
     # A workspace that lies in the folder is no part of it.
     for path, why in entries(root, {workspace}) if is_folder else [(root, "")]:
         name = str(path)[len(str(root)) + 1 :].replace(os.sep, "/") if is_folder else root.name

@@ -175,7 +175,7 @@ class Intake:
                 known = decoded(rows[0][0], list[Header]) if rows else []
                 self.new_sites |= set() if known else {site}
                 file.sites = sorted({*file.sites, site})
-                found, withheld = [], list[str]()
+                found, withheld = list[Message](), list[str]()
                 if site not in self.new_sites:
                     found, withheld = departure(file.name, header, known)
                 said |= dict.fromkeys(found)

@@ -4,12 +4,12 @@ import logging
 from collections import defaultdict
 from datetime import UTC, date, timedelta
 
-import msgspec
 import polars as pl
 
 from limnos.operate.feeds._intake import Intake
 from limnos.operate.feeds._lines import digest
 from limnos.operate.feeds._version import Unreachable, Version, in_hand
+from limnos.operate.store import decoded, encoded
 
 HISTORY = timedelta(days=45)
 """The watch takes two weeks to learn a station, and does better with more."""
@@ -68,7 +68,7 @@ def _version(name: str, stamp: str | None, rows: pl.DataFrame) -> Version | None
     A second sensor of one parameter may stand elsewhere in the river, so it is a site of its own.
     The stamp remembers the order in which they were met.
     """
-    before, series = msgspec.json.decode(stamp) if stamp else (0, {})
+    before, series = decoded(stamp or "[0, {}]", tuple[int, dict[str, list[str]]])
     latest = rows.group_by(_CODE, _SERIES).agg(pl.max("time"))
     for code, sensor, _ in latest.sort("time", _SERIES, descending=[True, False]).rows():
         series[code] = list(dict.fromkeys([*series.get(code, []), sensor]))
@@ -81,4 +81,4 @@ def _version(name: str, stamp: str | None, rows: pl.DataFrame) -> Version | None
     content = rows.unique().sort("time", _SITE, _CODE).write_csv(quote_style="necessary").encode()
     if rows.is_empty() or digest(content) == before:
         return None
-    return in_hand(name, msgspec.json.encode([digest(content), series]).decode(), content)
+    return in_hand(name, encoded([digest(content), series]), content)
