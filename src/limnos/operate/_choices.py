@@ -107,7 +107,7 @@ def checked(
     kept = projects.Work(workspace).model(project) if has_own else None
     after = msgspec.structs.asdict(project.settings) | dict(options)
     if project.job == "bloom":
-        _check_training(choices, kept, options)
+        _check_training(choices, kept, options, learns=bool(project.model and project.model.learnt))
         _check_warnings(choices, kept, after | choices.settings)
     else:
         _check_source(choices, kept, after, options, hints)
@@ -152,7 +152,10 @@ def _limits(given: PathLike | Mapping[str, Any] | None, hints: ReadOptions) -> d
     }
 
 
-def _check_training(choices: Choices, kept: Any, options: Mapping[str, Any]) -> None:
+def _check_training(
+    choices: Choices, kept: Any, options: Mapping[str, Any], *, learns: bool
+) -> None:
+    """A project `learns` from its own files. A model that was brought to it is never trained."""
     from limnos.bloom import Scheme, data
 
     scheme, thresholds = options.get("scheme"), options.get("thresholds")
@@ -167,12 +170,12 @@ def _check_training(choices: Choices, kept: Any, options: Mapping[str, Any]) -> 
         choices.settings["scheme"] = None
     if not set(options.get("horizons") or ()) <= set(range(1, data.LONGEST_HORIZON + 1)):
         raise LimnosError("bloom.bad_horizons", longest=data.LONGEST_HORIZON)
-    model: Any = choices.model
+    model: Any = choices.model or (None if learns else kept)
     if model and (fixed := [name for name in LEARNT if name != "scheme" and options.get(name)]):
         raise LimnosError("operate.learnt_already", options=fixed)
     if model and scheme:
         choices.model = replace(model, scheme=data.in_place_of(model.scheme, scheme))
-    choices.trains = bool(kept) and not options.keys().isdisjoint(LEARNT)
+    choices.trains = bool(kept) and not model and not options.keys().isdisjoint(LEARNT)
 
 
 def _check_warnings(choices: Choices, kept: Any, after: Mapping[str, Any]) -> None:
