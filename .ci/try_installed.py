@@ -1,4 +1,4 @@
-"""Run `limnos demo` and `limnos serve` as installed beside this Python, away from the checkout."""
+"""Run the demo, a round and the server as installed beside this Python, away from the checkout."""
 
 import re
 import subprocess
@@ -15,6 +15,16 @@ with tempfile.TemporaryDirectory() as folder:
     for report in ("bulletin.html", "sources.html", "watch.html"):
         assert "<svg" in Path(folder, "limnos-demo", report).read_text("utf-8"), report
 
+    def limnos(*words):
+        line = [LIMNOS, *words, "--workspace", "workspace"]
+        return subprocess.run(line, cwd=folder, stdout=subprocess.PIPE, text=True)
+
+    feed, now = "limnos-demo/river/intake.csv", "2025-08-04T12:05"
+    limnos("project", "add", "River", "--job", "watch", "--feed", feed).check_returncode()
+    done = limnos("run", "--now", now)
+    assert done.returncode == 0 and "opened: alarm" in done.stdout, done
+    assert limnos("status", "--now", now).returncode == 3
+
     serve = [LIMNOS, "serve", "--workspace", "workspace", "--port", "0", "--no-browser"]
     with subprocess.Popen(serve, cwd=folder, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -24,4 +34,4 @@ with tempfile.TemporaryDirectory() as folder:
                 assert word in page.read().decode(), path
         finally:
             server.terminate()
-    print("The demo and the server run.")
+    print("The demo, a round and the server run.")

@@ -13,6 +13,7 @@ from .models import load as load
 from .reading import Reading as Reading
 from .reading import read as read
 from .results import Assessment as Assessment
+from .showcase import replay_spill as replay_spill
 from .showcase import run_demo as run_demo
 from .watching import Watch as Watch
 from .watching import watch as watch

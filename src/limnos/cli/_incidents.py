@@ -1,7 +1,8 @@
 """`limnos incidents` and `limnos station`."""
 
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -9,7 +10,11 @@ from limnos.cli import _terminal
 from limnos.cli._options import USUAL_FOLDER, Folder, Now
 from limnos.cli._workspace import ProjectName, moment, opened, project_in, stretch
 from limnos.errors import LimnosError
-from limnos.messages import CLI
+from limnos.messages import CLI, SIMULATED, Message
+
+if TYPE_CHECKING:
+    from limnos.operate import Workspace
+    from limnos.operate.incidents import Entry, Incident
 
 Id = Annotated[int, Parameter(help="The incident's number, as in its message.")]
 Site = Annotated[str, Parameter(help="The station, as `limnos status` names it.")]
@@ -43,35 +48,42 @@ def list_all(
 
 
 def show(id: Id, /, *, workspace: Folder = USUAL_FOLDER) -> None:
-    """Show one incident, with its history."""
-    from limnos.operate import incidents
+    """Show one incident, with its history and who was told."""
+    from limnos.operate import incidents, notify
 
     with opened(workspace) as kept:
         found, entries = incidents.incident(kept, id), incidents.history(kept, id)
-        name, condition = kept.project(found.project).name, found.condition
+        ended = "withdrawn" if found.withdrawn else "closed"
+        show_line(kept, found, [ended if found.closed else "open"])
+        sent = notify.told(kept, id)
+    condition = found.condition
+    for detail in [*condition.details, found.resembles, condition.simulated and SIMULATED]:
+        if detail:
+            _terminal.line("common.verbatim", text=detail)
+    print()
+    lines = [(each.at, Message("cli.sent", label=each.label, step=each.step)) for each in sent]
+    for when, said in sorted([*map(_entry, entries), *lines], key=lambda line: line[0]):
+        _terminal.line("cli.dated", at=when, said=said)
+
+
+def show_line(workspace: "Workspace", incident: "Incident", steps: list[str]) -> None:
+    condition = incident.condition
+    names = [each.name for each in workspace.projects if each.id == incident.project]
     _terminal.line(
         "cli.told",
-        id=id,
-        steps=["withdrawn" if found.withdrawn else "closed" if found.closed else "open"],
-        severity=found.severity,
-        site=": ".join(filter(None, [name, condition.site])),
+        id=incident.id,
+        steps=steps,
+        severity=incident.severity,
+        site=", ".join(filter(None, [condition.site, *names])),
         what=condition.headline,
         start=condition.start,
     )
-    for detail in filter(None, [*condition.details, found.resembles]):
-        _terminal.line("common.verbatim", text=detail)
-    if condition.simulated:
-        _terminal.line("common.simulated")
-    print()
-    for entry in entries:
-        said = [entry.cause, entry.note] if entry.step == "acknowledged" else [entry.headline]
-        _terminal.line(
-            "cli.entry",
-            at=entry.at.replace(second=0, microsecond=0),
-            step=entry.step,
-            severity=entry.severity,
-            said=CLI.value([*filter(None, said)], "parts") if any(said) else "",
-        )
+
+
+def _entry(entry: "Entry") -> tuple[datetime, Message]:
+    said = [entry.cause, entry.note] if entry.step == "acknowledged" else [entry.headline]
+    parts = [entry.step, entry.severity, *filter(None, said)]
+    return entry.at, Message("cli.entry", parts=parts)
 
 
 def acknowledge(

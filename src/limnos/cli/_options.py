@@ -59,7 +59,7 @@ class Hints:
     def keywords(self) -> dict[str, Any]:
         return asdict(self)
 
-    def given(self) -> dict[str, Any]:
+    def given(self) -> Any:
         return {name: value for name, value in asdict(self).items() if value is not None}
 
 

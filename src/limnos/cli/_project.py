@@ -126,7 +126,7 @@ def list_all(*, workspace: Folder = USUAL_FOLDER) -> None:
                 id=project.id,
                 name=project.name,
                 job=project.job,
-                feeds=len(feeds.feeds(kept, project.id)),
+                feeds=sum(feed.kind != "inbox" for feed in feeds.feeds(kept, project.id)),
                 recipients=len(notify.recipients(kept, project.id)),
             )
 
@@ -185,7 +185,9 @@ def _describe(workspace: "Workspace", project: "Project") -> None:
         )
     facts[CLI("cli.project.inbox")] = str(feeds.inbox(workspace, project))
     for feed in feeds.feeds(workspace, project.id):
-        facts[CLI("cli.project.feed", id=feed.id)] = feed.label
+        if feed.kind != "inbox":  # Only an address can hold a secret.
+            shown = feed.address if feed.kind == "folder" else feed.label
+            facts[CLI("cli.project.feed", id=feed.id)] = shown
     for each in notify.recipients(workspace, project.id):
         facts[CLI("cli.project.recipient", id=each.id)] = CLI(
             "cli.project.told_later" if each.after else "cli.project.told",

@@ -1,14 +1,20 @@
 """`limnos run`, `limnos status` and `limnos backup`."""
 
 import sys
+from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import limnos
 from limnos.cli import _terminal
+from limnos.cli._incidents import show_line
 from limnos.cli._options import USUAL_FOLDER, Folder, Now
 from limnos.cli._workspace import moment, opened
 from limnos.errors import LimnosError
 from limnos.messages import CLI
+
+if TYPE_CHECKING:
+    from limnos.operate import Round, Workspace
 
 NEEDS_ATTENTION = 3
 
@@ -21,31 +27,35 @@ def run(*, now: Now = None, scheduler: str | None = None, workspace: Folder = US
     scheduler
         Address of a Dask scheduler to spread a large import over.
     """
-    from limnos.operate import incidents
-
     given = None if now is None else moment(now)
     with opened(workspace) as kept:
         if not kept.projects:
             raise LimnosError("operate.no_projects")
         done = limnos.operate.run(kept, given, scheduler=scheduler)
-        names = {project.id: project.name for project in kept.projects}
-        for each in done.told:
-            # The last step says most, unless the whole event came and went within one round.
-            entries = incidents.history(kept, each.id)
-            steps = [entry.step for entry in entries if entry.at == entries[-1].at]
-            _terminal.line(
-                "cli.told",
-                id=each.id,
-                steps=[step for step in steps if step != "acknowledged"],
-                severity=each.severity,
-                site=": ".join(filter(None, [names.get(each.project), each.condition.site])),
-                what=each.condition.headline,
-                start=each.condition.start,
-            )
-        news = limnos.operate.unsaid(kept, done.failures, moment(now))
-    for failure in done.failures if sys.stderr.isatty() else news:
-        _terminal.say("cli.error", error=failure)
+        show_round(kept, done, given, again=sys.stderr.isatty())
     return int(bool(done.failures))
+
+
+def show_round(
+    workspace: "Workspace", done: "Round", now: datetime | None = None, *, again: bool = False
+) -> None:
+    """A failure that has been printed is left out, unless it is wanted `again`."""
+    from limnos.operate import incidents
+
+    for each in done.told:
+        entries = incidents.history(workspace, each.id)
+        steps = [entry for entry in entries if entry.step != "acknowledged"]
+        if each.severity != "log" and not each.condition.old:
+            show_line(workspace, each, [entry.step for entry in steps if entry.at == steps[-1].at])
+    sys.stdout.flush()
+    # One that a person has seen is still news to whoever reads cron's mail.
+    news = (
+        done.failures
+        if again
+        else limnos.operate.unsaid(workspace, done.failures, now or moment(None))
+    )
+    for failure in news:
+        _terminal.say("cli.error", error=failure)
 
 
 def status(*, now: Now = None, all: bool = False, workspace: Folder = USUAL_FOLDER) -> int:

@@ -10,7 +10,7 @@ from limnos.cli._options import NO_HINTS, USUAL_FOLDER, Folder, Hints, Language
 from limnos.cli._workspace import ProjectName, moment, opened, project_in, secret, stretch, where
 from limnos.errors import LimnosError
 
-Id = Annotated[str, Parameter(help="Its id, as `limnos project show` gives it.")]
+ID = Parameter(help="Its id, as `limnos project show` gives it.")
 
 
 def add_feed(
@@ -37,7 +37,7 @@ def add_feed(
 
 def settle_feed(
     project: ProjectName,
-    feed: Id,
+    feed: Annotated[str, ID],
     /,
     *,
     workspace: Folder = USUAL_FOLDER,
@@ -51,7 +51,9 @@ def settle_feed(
     _terminal.say("cli.settled")
 
 
-def remove_feed(project: ProjectName, feed: Id, /, *, workspace: Folder = USUAL_FOLDER) -> None:
+def remove_feed(
+    project: ProjectName, feed: Annotated[str, ID], /, *, workspace: Folder = USUAL_FOLDER
+) -> None:
     """Stop reading a feed. The readings that it brought are kept."""
     from limnos.operate import feeds
 
@@ -97,8 +99,7 @@ def test_recipients(project: ProjectName, /, *, workspace: Folder = USUAL_FOLDER
     from limnos.operate import notify
 
     with project_in(workspace, project) as (kept, found):
-        if not (count := len(notify.recipients(kept, found.id))):
-            raise LimnosError("operate.no_recipients", projects=[found.name])
+        count = len(notify.recipients(kept, found.id))
         unsent = notify.test(kept, found, moment(None))
     for each in unsent:
         _terminal.say("cli.error", error=each.message)
@@ -108,7 +109,7 @@ def test_recipients(project: ProjectName, /, *, workspace: Folder = USUAL_FOLDER
 
 
 def remove_recipient(
-    project: ProjectName, recipient: Id, /, *, workspace: Folder = USUAL_FOLDER
+    project: ProjectName, recipient: Annotated[int, ID], /, *, workspace: Folder = USUAL_FOLDER
 ) -> None:
     """Stop telling someone."""
     from limnos.operate import notify

@@ -7,6 +7,8 @@ import webbrowser
 
 from limnos.cli import _terminal
 from limnos.cli._options import USUAL_FOLDER, Folder
+from limnos.cli._rounds import show_round
+from limnos.errors import LimnosError
 
 
 def serve(
@@ -16,6 +18,7 @@ def serve(
     port: int = 8000,
     max_megabytes: int = 200,
     no_browser: bool = False,
+    every: float | None = None,
 ) -> None:
     """Open the web page and the JSON API.
 
@@ -30,11 +33,19 @@ def serve(
         The size limit of one upload or request.
     no_browser
         Do not open the page in a browser.
+    every
+        Also do a round, as `limnos run` does, every so many minutes.
     """
-    from limnos import web
+    from limnos import operate, web
+
+    if every is not None and not 1 <= every <= 60:
+        raise LimnosError("cli.bad_every", given=every)
 
     def announce(address: str) -> None:
         _terminal.say("cli.serving", address=address, workspace=workspace)
+        if every:  # A round may be cut short at any moment, so it holds up no exit.
+            rounds = workspace, every, threading.Event(), show_round
+            threading.Thread(target=operate.repeat, args=rounds, daemon=True).start()
         if sys.stderr.isatty() and not no_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 

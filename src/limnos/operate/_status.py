@@ -212,7 +212,7 @@ def _sites(
             own[site_key(each.condition.site)].append(each)
     for standing in standings:
         here = own[site_key(standing.site)]
-        failed = [i for i in (*here, *own[""]) if i.condition.kind in ("delivery", "failure")]
+        failed = [each for each in (*here, *own[""]) if _casts_doubt(each)]
         doubts = [Message("operate.doubted", id=i.id, what=i.condition.headline) for i in failed]
         lapsed = standing.until is not None and clock > standing.until
         state, label = standing.state, Message(f"{_LABELS[project.job]}.{standing.state}")
@@ -235,6 +235,11 @@ def _sites(
             last=standing.last,
             silenced=silenced.get(standing.site),
         )
+
+
+def _casts_doubt(incident: Incident) -> bool:
+    """One that is only logged, such as a fault in last year's rows, cannot hide what is new."""
+    return incident.condition.kind in ("delivery", "failure") and incident.severity in PRESSING
 
 
 def _rank(severity: Severity | None) -> int:

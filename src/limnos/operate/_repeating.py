@@ -1,0 +1,43 @@
+"""Rounds on a timer, for a program that stays running."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from limnos.errors import LimnosError
+from limnos.operate._round import Round, run
+from limnos.operate.store import Workspace
+from limnos.output import PathLike
+
+logger = logging.getLogger(__name__)
+
+
+def repeat(
+    folder: PathLike,
+    minutes: float,
+    stop: threading.Event,
+    on_round: Callable[[Workspace, Round], object],
+) -> None:
+    """Do a round now and then at each interval, whatever becomes of any one of them.
+
+    Parameters
+    ----------
+    folder : the workspace.
+    minutes : from the start of one round to that of the next.
+    stop : ends it, once any round that has begun is done.
+    on_round : called with the workspace and what each round did.
+    """
+    due = time.monotonic()
+    while not stop.wait(max(0, due - time.monotonic())):
+        due = time.monotonic() + 60 * minutes
+        try:
+            with closing(Workspace(folder)) as workspace:
+                try:
+                    done = run(workspace)
+                except LimnosError as error:
+                    done = Round(failures=[error.message])
+                on_round(workspace, done)
+        except Exception:
+            logger.exception("A round failed")
