@@ -70,7 +70,7 @@ class Replayed:
 
 
 def replay_spill(out: PathLike = "limnos-demo") -> list[Replayed]:
-    """Let a simulated spill arrive round by round, in the workspace `out`/workspace. Nothing is sent.
+    """Let a simulated spill arrive round by round, in `out`/workspace. Nothing is sent.
 
     Parameters
     ----------

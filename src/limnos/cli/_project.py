@@ -160,7 +160,7 @@ def change(
 
 
 def remove(project: ProjectName, /, *, yes: bool = False, workspace: Folder = USUAL_FOLDER) -> None:
-    """Delete a project, with its readings, incidents and inbox. Its feeds' own files stay.
+    """Delete a project, with its readings and incidents. The files in its feeds and inbox stay.
 
     Parameters
     ----------

@@ -45,8 +45,7 @@ def show_round(
     for each in done.told:
         entries = incidents.history(workspace, each.id)
         steps = [entry for entry in entries if entry.step != "acknowledged"]
-        if each.severity != "log" and not each.condition.old:
-            show_line(workspace, each, [entry.step for entry in steps if entry.at == steps[-1].at])
+        show_line(workspace, each, [entry.step for entry in steps if entry.at == steps[-1].at])
     sys.stdout.flush()
     # One that a person has seen is still news to whoever reads cron's mail.
     news = (

@@ -212,7 +212,8 @@ def _check_source(
         choices.model = limnos.source.train(files, label=label, normal=after["normal"], **hints)
     elif options.get("label"):
         raise LimnosError("operate.label_alone")
-    if not (model := choices.model or kept):
+    model: Any = choices.model or kept
+    if not model:
         raise LimnosError("operate.needs_model")
     choices.settings["normal"] = normal_class(after["normal"] or model.normal, model.classes)
     if not choices.settings["normal"]:

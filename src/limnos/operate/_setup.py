@@ -117,4 +117,4 @@ def _free(workspace: Workspace, name: str) -> str:
 def _each(given: Sequence[PathLike] | PathLike) -> list[str]:
     """One may be given bare, and none counts twice."""
     several = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
-    return list(dict.fromkeys(map(fspath, several)))
+    return list(dict.fromkeys(fspath(each) for each in several))

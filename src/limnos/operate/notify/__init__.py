@@ -1,18 +1,20 @@
 """Notifications: who is told of which incident, in what words, and by which service."""
 
-from limnos.operate.notify._outbox import queue, told, unsent
+from limnos.operate.notify._outbox import preview, queue, told, unsent
 from limnos.operate.notify._ping import ping, set_ping
 from limnos.operate.notify._recipients import add, recipients, remove
-from limnos.operate.notify._records import Attachment, Recipient, Told, Unsent
+from limnos.operate.notify._records import Attachment, Letter, Recipient, Told, Unsent
 from limnos.operate.notify._sending import send, test
 
 __all__ = [
     "Attachment",
+    "Letter",
     "Recipient",
     "Told",
     "Unsent",
     "add",
     "ping",
+    "preview",
     "queue",
     "recipients",
     "remove",

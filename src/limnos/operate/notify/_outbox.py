@@ -51,6 +51,13 @@ def queue(workspace: Workspace, project: Project, now: datetime) -> None:
             )
 
 
+def preview(project: Project, news: list[Incident], language: str = "en") -> list[Letter]:
+    """The messages that these incidents would cause to a new recipient. Nothing is kept."""
+    nobody = Recipient(0, "", language, "notice", None)
+    owed = _policy.owed(nobody, news, {}, (), lambda _: [], datetime.max)
+    return letters(project, nobody, news, {i: s for i, s in owed.items() if s != "later"}, {})
+
+
 def unsent(workspace: Workspace, project_id: str | None = None) -> list[Unsent]:
     """The messages that were tried and are still owed, of one project or of all."""
     rows = workspace.execute(
