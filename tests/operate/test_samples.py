@@ -10,7 +10,7 @@ import pytest
 
 from limnos import bloom, demo, source
 from limnos.messages import PYTHON
-from limnos.operate import Workspace, incidents, jobs, projects
+from limnos.operate import Workspace, feeds, incidents, jobs, projects
 from limnos.operate.store import Trained
 
 FIRST = date(2024, 6, 3)
@@ -247,16 +247,17 @@ def test_a_model_that_is_lost_is_told_and_ends_no_alarm(lake):
 
 def test_a_project_that_is_half_set_up_on_the_page_is_left_alone(tmp_path):
     lab = Laboratory(tmp_path, "bloom")
-    with lab.workspace.editing(lab.id) as project:
-        text = HEAD + counts([3000, 4000])
-        projects.add_file(lab.workspace, project, "training", "a.csv", text.encode())
-    assert (lab.round(week(1)), lab.project.model) == ([], None)
+    assert (lab.round(week(1), HEAD + counts([3000, 4000])), lab.project.model) == ([], None)
 
 
 def test_a_fed_project_trains_itself_and_again_when_what_it_learnt_is_taken_back(
     tmp_path, unreported
 ):
     lab = Laboratory(tmp_path, "bloom")
+    (folder := tmp_path.with_name("laboratory")).mkdir()
+    feeds.add(lab.workspace, lab.project, str(folder), {})
+    assert lab.round(week(1)) == [("failure", "notice", "open")]
+    assert "No samples have come yet." in lab.said("failure")
     lab.deliver(week(2), HEAD + counts([9e5, 3000, 4000]))
     lab.deliver(week(2), HEAD + counts([30], 1), name="other.csv")  # The page would ask of this.
     assert ALARM in lab.round(week(2))

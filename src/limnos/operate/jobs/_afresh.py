@@ -21,33 +21,26 @@ from limnos.operate.store import Conflict, Project, Workspace, encoded
 
 
 def afresh(
-    workspace: Workspace,
-    project: Project,
-    before: Found,
-    now: datetime,
-    *,
-    is_fed: bool,
-    is_heard: bool,
+    workspace: Workspace, project: Project, before: Found, now: datetime, *, unattended: bool
 ) -> tuple[Project, Found]:
     """What is found now, and the project as it was found so."""
     page, local = Work(workspace), now.replace(tzinfo=None)
     project = _with_versions_compared(page, project, before, local)
-    is_asked = project.task == "train" and (is_fed or is_heard)
-    trains = project.in_use("training") and (is_asked or (is_fed and _needs_training(project)))
+    trains = unattended and _needs_training(project)
     untrained = _train(page, project, local) if trains else None
     project, work = workspace.project(project.id), Undeterred(page)
     try:
         found = _answer(work, project, before, local)
     except LimnosError as error:
         reason = untrained or workspace.without_paths(error.message)
-        is_expected = is_fed or is_heard or before.standings
+        is_expected = unattended or before.standings
         found = _unanswered(before, reason, local) if is_expected else Found([], [])
     else:
         found.conditions += [_to_settle(question, local) for question in work.questions[:1]]
         found.conditions += [_failure("untrained", untrained, local)] if untrained else []
     states = [[(each.site, each.state) for each in f.standings] for f in (before, found)]
     # Any other training was stopped on the page, and is the user's to resume.
-    if (project.task or states[0] != states[1]) and (project.task != "train" or is_asked):
+    if (project.task or states[0] != states[1]) and (project.task != "train" or trains):
         say = Voice("page", project.outcome.language if project.outcome else "en")
         with suppress(Conflict):
             projects.update(page, project.id, now, say=say)
@@ -92,10 +85,13 @@ def _with_versions_compared(work: Work, project: Project, before: Found, now: da
 
 def _needs_training(project: Project) -> bool:
     """A model that was given, or that the user brought back, is the user's choice."""
-    if (model := project.model) is None:
-        return True
+    files = project.in_use("training")
+    if project.task == "train":
+        return bool(files)
+    if (model := project.model) is None:  # With uploads alone, the user may still be choosing.
+        return any(file.feed for file in files)
     is_newest = all(each.made <= model.made for each in project.earlier_models)
-    return bool(model.learnt) and is_newest and project.model_in_doubt
+    return bool(files and model.learnt) and is_newest and project.model_in_doubt
 
 
 def _train(page: Work, project: Project, now: datetime) -> Message | None:

@@ -5,6 +5,7 @@ from datetime import datetime, time
 
 from msgspec.structs import replace
 
+from limnos.operate import feeds, notify
 from limnos.operate.incidents import Condition, Found
 from limnos.operate.store import Project, Workspace, decoded, encoded
 
@@ -29,22 +30,24 @@ def notice_of(workspace: Workspace, project: Project, now: datetime, language: s
 def _assess(workspace: Workspace, project_id: str, now: datetime) -> Found:
     project = workspace.project(project_id)  # A feed may just have delivered.
     local = now.replace(tzinfo=None)
-    is_fed, is_heard = any(file.feed for file in project.files), False
+    # Only the command line adds a feed or a recipient. Every project has an inbox.
+    has_feed = any(feed.kind != "inbox" for feed in feeds.feeds(workspace, project_id))
+    unattended = has_feed or bool(notify.recipients(workspace, project_id))
     found, holds = Found([], []), False
     for basis, since, until, text in workspace.execute(
         "SELECT basis, since, until, found FROM assessments WHERE project = ?", project_id
     ):
         found = decoded(text, Found)
-        holds = basis == _basis(project, is_fed, is_heard) and since <= local.isoformat() <= until
+        holds = basis == _basis(project, unattended) and since <= local.isoformat() <= until
     if not holds:
         from limnos.operate.jobs._afresh import afresh
 
-        project, found = afresh(workspace, project, found, now, is_fed=is_fed, is_heard=is_heard)
+        project, found = afresh(workspace, project, found, now, unattended=unattended)
         ends = [each.until for each in found.standings if each.until and each.until >= local]
         workspace.execute(
             "INSERT OR REPLACE INTO assessments VALUES (?, ?, ?, ?, ?)",
             project_id,
-            _basis(project, is_fed, is_heard),
+            _basis(project, unattended),
             local.isoformat(),
             min([datetime.combine(local, time.max), *ends]).isoformat(),
             encoded(found),
@@ -55,6 +58,6 @@ def _assess(workspace: Workspace, project_id: str, now: datetime) -> Found:
     return Found(found.standings, [*found.conditions, *corrections], firsts)
 
 
-def _basis(project: Project, *more: object) -> str:
+def _basis(project: Project, unattended: bool) -> str:
     inputs = replace(project, outcome=None, task=None, problem=None, notices=[])
-    return hashlib.sha256(encoded([inputs, *more]).encode()).hexdigest()
+    return hashlib.sha256(encoded([inputs, unattended]).encode()).hexdigest()
