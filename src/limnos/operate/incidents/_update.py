@@ -150,7 +150,8 @@ def _continued(old: Incident, new: Condition, now: datetime) -> tuple[Incident, 
     else:
         # Growing old is no reason to keep quiet, nor is the second round a reason to speak.
         kept, new = replace(old), replace(new, old=was.old and (new.old or not new.open))
-    kept.condition = new if new.end else replace(new, start=min(was.start, new.start))
+    is_timed = new.end or new.state != was.state  # An alert is not as old as the call to prepare.
+    kept.condition = new if is_timed else replace(new, start=min(was.start, new.start))
     if not (new.open or kept.closed):
         kept.closed = now
         steps.append("closed")
