@@ -93,6 +93,7 @@ def models(tmp_path_factory):
     weir = demo.weir(years=1, sites=1).samples.select("date", "cyanobacteria", site=pl.lit("Weir"))
     bloom.train(weir, horizons=[7]).save(folder / "bloom")
     labelled = demo.labelled(rows=200).drop("site", strict=False)
+    labelled = labelled.with_columns(pl.col("source").replace(demo.NORMAL, "upstream"))
     source.train(labelled, label="source").save(folder / "source")
     return folder
 
@@ -110,7 +111,10 @@ def lake(tmp_path, models, unreported):
 
 @pytest.fixture
 def river(tmp_path, models, unreported):
-    return Laboratory(tmp_path, "source", models / "source")
+    lab = Laboratory(tmp_path, "source", models / "source")
+    with lab.workspace.editing(lab.id) as project:
+        project.settings.normal = "upstream"
+    return lab
 
 
 ALARM, ALARM_OVER = ("bloom", "alarm", "open"), ("bloom", "alarm", "over")
@@ -129,6 +133,10 @@ def test_an_alert_is_told_when_it_is_raised_escalates_and_is_lifted(lake):
             )
     assert told[:5] == [[ALARM], [ALARM], [], [], []]
     assert ALARM_OVER in told[5]
+    (end,) = (each.condition for each in lake.told if each.severity == "alarm")
+    assert "The Caution alert is lifted." in map(PYTHON, end.details)
+    assert PYTHON(end.headline).endswith("cyanobacteria 0 cells/mL on 22 Jul 2024")
+    assert lake.round(week(7, 1)) == []
     assert days == [str(week(n)) for n in range(2, len(season))]
     assert not any(each.withdrawn for each in incidents.incidents(lake.workspace))
 
@@ -139,6 +147,7 @@ def test_going_stale_is_told_once_and_ends_no_alarm(lake):
     assert lake.round(week(3)) == [("overdue", "notice", "open")]
     assert lake.round(week(30)) == []
     assert lake.round(week(31), text + counts([5000], 31)) == [("overdue", "notice", "over")]
+    assert "Results have come again, up to 6 Jan 2025" in lake.said("overdue")
 
 
 def test_a_doubt_ends_no_alarm(lake):
@@ -235,7 +244,8 @@ def test_a_question_hides_no_alarm(lake, other):
     assert {each.site: each.state for each in lake.found.standings}["Calm"] == "check"
     assert lake.project.problem.option
     now = datetime(2024, 6, 10, tzinfo=UTC)
-    assert "Settle this" in jobs.notice_of(lake.workspace, lake.project, now, "en")
+    notice = jobs.notice_of(lake.workspace, lake.project, now, "en")
+    assert ("Settle this" in notice, "No action" in notice) == (True, False)
 
 
 def test_a_model_that_is_lost_is_told_and_ends_no_alarm(lake):
@@ -313,4 +323,19 @@ def test_an_event_that_falls_silent_stays_an_alarm(river):
 def test_pollution_in_samples_with_no_dates_is_told_as_it_comes(river):
     told = [river.round(week(0), waters(kinds, dated=False)) for kinds in ("..S", "..S.", "..S.T")]
     assert told == [[("pollution", "notice", "open")], [], [("pollution", "notice", "open")]]
-    assert "1 salty tide and 1 domestic sewage" in river.said("pollution")
+    assert "row 6 named as salty tide" in river.said("pollution")
+
+
+def test_undated_pollution_that_was_replaced_between_rounds_is_told_once(river):
+    river.deliver(week(0), waters("S", dated=False))
+    assert river.round(week(0), waters(".", dated=False)) == [("pollution", "notice", "over")]
+    assert river.round(week(1), waters("T", dated=False)) == [("pollution", "notice", "open")]
+    river.round(week(2), waters(".", dated=False))
+    assert len(incidents.incidents(river.workspace)) == 2
+
+
+def test_with_no_normal_class_a_change_of_class_is_told(river):
+    with river.workspace.editing(river.id) as project:
+        project.settings.normal = None
+    told = [len(river.round(week(4), waters(kinds))) for kinds in (".", "..", "..S.")]
+    assert told == [2, 0, 1]

@@ -1,7 +1,6 @@
 """A bloom or source project from its files: new versions, any training, the answer, the page."""
 
 from contextlib import suppress
-from dataclasses import replace as replaced
 from datetime import datetime
 from typing import cast
 
@@ -17,7 +16,7 @@ from limnos.operate.jobs import _bloom, _source
 from limnos.operate.jobs._corrections import corrections, was_high, was_polluted
 from limnos.operate.jobs._undeterred import Undeterred
 from limnos.operate.projects import Work
-from limnos.operate.store import Conflict, Project, Workspace, encoded
+from limnos.operate.store import Conflict, File, Project, Workspace, encoded
 
 
 def afresh(
@@ -43,6 +42,8 @@ def afresh(
     if (project.task or states[0] != states[1]) and (project.task != "train" or trains):
         say = Voice("page", project.outcome.language if project.outcome else "en")
         with suppress(Conflict):
+            with workspace.claim(project.id):  # An alarm must not wait for a page that is busy.
+                pass
             projects.update(page, project.id, now, say=say)
     return project, found
 
@@ -53,34 +54,47 @@ def notice(workspace: Workspace, project: Project, now: datetime, language: str)
         forecast = work.forecast(project, today=project.settings.today or now.date())
     except LimnosError:
         return None
-    doubts = (*map(_doubt, work.questions), *forecast.brief_doubts)
-    return limnos.report.notice(
-        replaced(forecast, brief_doubts=doubts), water=project.name, voice=Voice("page", language)
-    )
+    shown = _bloom.doubted(forecast, [*map(_doubt, work.questions)])
+    return limnos.report.notice(shown, water=project.name, voice=Voice("page", language))
 
 
 def _with_versions_compared(work: Work, project: Project, before: Found, now: datetime) -> Project:
     workspace = work.workspace
     while file := next((each for each in project.files if each.former), None):
         compared = projects.compare_versions(workspace, project, file, now)
-        lost = compared.changed.clear()
+        lost, missed = compared.changed.clear(), []
         if project.job == "source":
             lost = was_polluted(compared.changed, before)
+            missed = [c for old in file.former for c in _missed(work, project, old, before, now)]
         elif project.model:
             with suppress(LimnosError):  # A model that will not load is told of later.
                 lost = was_high(compared.changed, cast(BloomModel, work.model(project)).scheme)
+        told = [(project.id, encoded(c)) for c in (*corrections(lost, file.name, now), *missed)]
         with workspace.transaction():
             if projects.keep_compared(workspace, project.id, compared):
-                workspace.execute_many(
-                    "INSERT INTO corrections VALUES (?, ?)",
-                    [(project.id, encoded(each)) for each in corrections(lost, file.name, now)],
-                )
+                workspace.execute_many("INSERT INTO corrections VALUES (?, ?)", told)
                 with workspace.editing(project.id) as edited:
                     if (model := edited.model) and file.id in model.learnt:
                         gone = lost.filter(stays=False)["time"]
                         model.in_doubt |= (gone <= model.made).any()
         project = workspace.project(project.id)
     return project
+
+
+def _missed(
+    work: Work, project: Project, old: File, before: Found, now: datetime
+) -> list[Condition]:
+    """Samples with no dates go with their version, which may have been replaced between rounds."""
+    try:
+        named = work.identify(replace(project, files=[old], outcome=None), now=now)
+    except LimnosError:
+        return []
+    known = {(each.site, each.subject, each.state) for each in before.conditions}
+    return [
+        replace(each, subject=old.stored, open=False, end=now, raised=now)
+        for each in _source.by_file(named, now)
+        if (each.site, each.subject, each.state) not in known
+    ]
 
 
 def _needs_training(project: Project) -> bool:
@@ -102,10 +116,13 @@ def _train(page: Work, project: Project, now: datetime) -> Message | None:
     try:
         with workspace.claim(project.id):
             trained = projects.train(Undeterred(page), task, now)
-            page.load(project, trained.stored, "")  # so that the transaction need not
+            for each in filter(None, (trained, project.model)):
+                projects.score(page, project, each)  # Loads it, so that the transaction need not.
             with workspace.editing(project.id) as edited:
                 projects.put_in_use(page, edited, trained)
                 edited.task, edited.problem = "update", None
+    except Conflict:  # The page is at work, perhaps on this very training.
+        pass
     except LimnosError as error:
         return workspace.without_paths(error.message)
     return None

@@ -1,5 +1,6 @@
 """From a forecast to what people are told of it."""
 
+import dataclasses
 from datetime import date, datetime, time
 from hashlib import sha256
 from itertools import takewhile
@@ -8,53 +9,70 @@ from typing import Any
 import polars as pl
 from msgspec.structs import replace
 
-from limnos.bloom import Forecast
+from limnos.bloom import Advice, Forecast
 from limnos.messages import Message, quantity
-from limnos.operate.incidents import Condition, Found, Standing
-from limnos.operate.jobs._overdue import overdue
+from limnos.operate.incidents import Condition, Found, Standing, is_graver
+from limnos.operate.jobs._overdue import overdue, resumed, was_overdue
 from limnos.operate.store import encoded
 
 Site = dict[str, Any]  # a row of `Forecast.sites`
+QUIET = ["none", "due"]
+REACHED = "prepare reached"  # A sample at an alert level is told, though the advice stays.
 MOST_NAMED = 8  # sites, in the message that brings a notice
 
 
 def found_in(forecast: Forecast, questions: list[Message], before: Found) -> Found:
-    """The `questions` are doubts at every site."""
+    """The `questions` open no incident at a site, but they keep one from ending."""
+    shown = doubted(forecast, questions)
     rows = {each["site"]: each for each in forecast.sites.to_dicts()}
-    told = {each.site: each for each in before.conditions if each.kind == "bloom"}
+    told = {each.site: each for each in before.conditions if each.kind == "bloom" and each.open}
     known = {each.site: each for each in before.standings}
     standings, conditions = [], list[Condition]()
     for name in dict.fromkeys([*forecast.advice, *told]):
-        site = rows.get(name)
+        site, was = rows.get(name), told.get(name)
         if name in forecast.advice:
-            standing = _standing(forecast, name, site, questions)
+            standing = _standing(name, shown.advice[name], site)
         else:
             gone = [Message("job.gone")]
             standing = replace(known[name], state="stale", severity="notice", reasons=gone)
-        water = _of_the_water(forecast, standing, site, told.get(name))
+        water = _of_the_water(forecast, standing, site, was)
         late = _of_the_laboratory(forecast, standing, site, before)
         if late and late.old and standing.state == "stale":
             standing.severity = "log"
         standings.append(standing)
         conditions += filter(None, (water, late))
+        if was and site and (water is None or is_graver(was.severity, water.severity)):
+            conditions.append(_eased(forecast, standing, site, was))
+    conditions += resumed(standings, conditions, before)
     since = dict.fromkeys(known, datetime.min)
-    if notice := _new_notice(forecast, standings):
+    if notice := _new_notice(shown):
         conditions.append(notice)
         since[""] = notice.start  # Earlier notices are not withdrawn.
     return Found(standings, [replace(c, simulated=forecast.simulated) for c in conditions], since)
 
 
-def _standing(
-    forecast: Forecast, name: str, site: Site | None, questions: list[Message]
-) -> Standing:
-    advice = forecast.advice[name]
-    is_unearned = bool(questions) and advice.state in ("none", "due")
+def doubted(forecast: Forecast, questions: list[Message]) -> Forecast:
+    """With the `questions` as doubts at every site, so that none is quiet."""
+    if not questions:
+        return forecast
+    advice = {}
+    for site, each in forecast.advice.items():
+        if each.state in QUIET:
+            reasons = (Message("advice.reason.check"),)
+            each = dataclasses.replace(each, state="check", severity="notice", reasons=reasons)
+        advice[site] = dataclasses.replace(each, doubts=(*each.doubts, *questions))
+    sites = forecast.sites.with_columns(pl.col("advice").replace(QUIET, "check"))
+    doubts = (*questions, *forecast.brief_doubts)
+    return dataclasses.replace(forecast, advice=advice, sites=sites, brief_doubts=doubts)
+
+
+def _standing(name: str, advice: Advice, site: Site | None) -> Standing:
     return Standing(
         site=name,
-        state="check" if is_unearned else advice.state,
-        severity="notice" if is_unearned else advice.severity,
-        reasons=[Message("advice.reason.check")] if is_unearned else [*advice.reasons],
-        doubts=[*advice.doubts, *questions],
+        state=advice.state,
+        severity=advice.severity,
+        reasons=[*advice.reasons],
+        doubts=[*advice.doubts],
         until=advice.until,
         last=_start_of(site["issued"]) if site else None,
     )
@@ -88,7 +106,24 @@ def _of_the_water(
         return replace(found, severity="alarm", state=state, start=start)
     if was and was.severity == "alarm" and code == "check":
         return replace(found, severity="alarm", state=was.state)
+    if (
+        site
+        and code == "prepare"
+        and (_has_reached(forecast, site) or (was and was.state == REACHED))
+    ):
+        return replace(found, state=REACHED)
     return found
+
+
+def _eased(forecast: Forecast, standing: Standing, site: Site, was: Condition) -> Condition:
+    """The end of what was told, in the words of the sample that ends it."""
+    headline = Message("job.bloom.eased", advice=standing.state, results=_results(forecast, site))
+    details = [*filter(None, [forecast.changes.get(standing.site)]), *standing.reasons]
+    return replace(was, open=False, headline=headline, details=details)
+
+
+def _has_reached(forecast: Forecast, site: Site) -> bool:
+    return forecast.scheme.levels.index(site["level_now"]) >= forecast.scheme.first_alert
 
 
 def _alert(forecast: Forecast, site: Site) -> tuple[str, datetime]:
@@ -111,8 +146,10 @@ def _headline(forecast: Forecast, site: Site, code: str) -> Message:
     alert, sample = scheme.levels.index(site["alert"]), scheme.levels.index(level)
     values = {"results": _results(forecast, site), "alert": site["alert"], "level": level}
     if code == "act":
-        code = "leap" if alert < scheme.first_alert else "above" if sample > alert else "alert"
-    elif code == "prepare" and sample >= scheme.first_alert:
+        earlier = forecast.history.filter(site=site["site"])["alert"].tail(2)[0]
+        code = "lowered" if scheme.levels.index(earlier) > alert else "alert"
+        code = "leap" if alert < scheme.first_alert else "above" if sample > alert else code
+    elif code == "prepare" and _has_reached(forecast, site):
         code = "reached"
     elif code == "prepare":
         level = site["warn_of"] or forecast.warn_rule.level
@@ -140,7 +177,7 @@ def _of_the_laboratory(
     forecast: Forecast, standing: Standing, site: Site | None, before: Found
 ) -> Condition | None:
     name, today = standing.site, _start_of(forecast.today)
-    is_known = any((each.site, each.kind) == (name, "overdue") for each in before.conditions)
+    is_known = was_overdue(name, before) is not None
     if site is None and (is_known or standing.state == "stale"):
         return overdue(name, standing.last or today, standing.reasons, before, today)
     # The forecast retires a site by itself, which must not end an incident as a result would.
@@ -157,16 +194,16 @@ def _of_the_laboratory(
         kind="overdue",
         severity="log",
         headline=Message(f"job.bloom.{standing.state}"),
-        start=_start_of(site["issued"]),
+        start=_start_of(min(site["valid"], forecast.today)),
         details=standing.reasons,
     )
 
 
-def _new_notice(forecast: Forecast, standings: list[Standing]) -> Condition | None:
+def _new_notice(forecast: Forecast) -> Condition | None:
     current = forecast.sites.filter(~pl.col("stale"))
     if current.is_empty():
         return None
-    states = {each.site: each.state for each in standings}
+    states = {site: each.state for site, each in forecast.advice.items()}
     calls = [states[site] for site in forecast.active["site"]]
     calls += [state for site, state in states.items() if site not in forecast.sites["site"]]
     counted = [Message("job.bloom.call", advice=c, count=calls.count(c)) for c in calls]
@@ -181,7 +218,7 @@ def _new_notice(forecast: Forecast, standings: list[Standing]) -> Condition | No
             Message(
                 "job.bloom.site",
                 site=each["site"],
-                advice=states[each["site"]],
+                advice=each["advice"],
                 results=_results(forecast, each),
             )
             for each in current.head(MOST_NAMED).to_dicts()

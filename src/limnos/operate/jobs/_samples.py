@@ -5,7 +5,7 @@ from datetime import datetime, time
 
 from msgspec.structs import replace
 
-from limnos.operate import feeds, notify
+from limnos.operate import feeds, incidents, notify
 from limnos.operate.incidents import Condition, Found
 from limnos.operate.store import Project, Workspace, decoded, encoded
 
@@ -55,7 +55,15 @@ def _assess(workspace: Workspace, project_id: str, now: datetime) -> Found:
     rows = workspace.execute("SELECT record FROM corrections WHERE project = ?", project_id)
     corrections = [decoded(record, Condition) for (record,) in rows]
     firsts = (found.since or {}) | dict.fromkeys((each.site for each in corrections), datetime.min)
-    return Found(found.standings, [*found.conditions, *corrections], firsts)
+    going = incidents.incidents(workspace, project_id, open_only=True)
+    told = {_identity(each.condition) for each in going}
+    # The end of what lasts is handed on only while it has an incident to close.
+    conditions = [c for c in found.conditions if c.open or c.end or _identity(c) in told]
+    return Found(found.standings, [*conditions, *corrections], firsts)
+
+
+def _identity(condition: Condition) -> tuple[str, ...]:
+    return condition.site, condition.kind, condition.severity, condition.state
 
 
 def _basis(project: Project, unattended: bool) -> str:

@@ -8,7 +8,7 @@ import polars as pl
 
 from limnos.messages import Message
 from limnos.operate.incidents import Condition, Found, Standing
-from limnos.operate.jobs._overdue import LONG_AGO, overdue
+from limnos.operate.jobs._overdue import LONG_AGO, overdue, resumed
 from limnos.source import Identification
 from limnos.source.naming import UNFAMILIAR
 
@@ -21,13 +21,13 @@ def found_in(
     """The `questions` are doubts at every site."""
     samples, finding = _samples(named), named.finding
     sites = samples.group_by("site", maintain_order=True).agg(last=_TIME.max(), overdue=None)
-    odd, timed = samples.filter(pl.col("row").is_in(named.lone.implode())), list[Condition]()
+    lone, timed = samples.filter("lone").drop_nulls("time"), list[Condition]()
     if named.sites is not None and named.events is not None:
         sites = named.sites.with_columns(_SITE.fill_null(""))
-        timed = [*_timed(named, named.events, odd.drop_nulls("time"), sites, before, now)]
+        timed = [*_timed(named, named.events, lone, sites, before, now)]
     conditions = [
         *timed,
-        *_by_file(samples, odd.filter(_TIME.is_null()), named.normal, now),
+        *by_file(named, now),
         *(
             overdue(site, last, [Message("job.source.last", time=last)], before, now)
             for site, last, due in sites.rows()
@@ -53,11 +53,11 @@ def found_in(
     doubts += questions
     standings = [_standing(site, last, due, conditions, doubts) for site, last, due in sites.rows()]
     since = {each.site: datetime.min for each in (*standings, *before.standings)}
-    return Found(standings, conditions, since)
+    return Found(standings, [*conditions, *resumed(standings, conditions, before)], since)
 
 
 def _samples(named: Identification) -> pl.DataFrame:
-    """Those with a value, each with its `row` in the table, its `file` and its `line` there."""
+    """Those with a value, each with its `file`, its `line` there, and whether it is `lone`."""
     absent = pl.DataFrame(schema={"site": pl.String, "time": pl.Datetime("us")})
     strange = pl.col("unfamiliar") & _SOURCE.eq_missing(named.normal)
     return (
@@ -68,7 +68,7 @@ def _samples(named: Identification) -> pl.DataFrame:
             source=pl.when(strange).then(pl.lit(UNFAMILIAR)).otherwise(_SOURCE),
         )
         .hstack(named.inputs.origins.select(pl.col("file").cast(pl.String), line="row"))
-        .with_row_index("row")
+        .with_columns(lone=pl.int_range(pl.len(), dtype=pl.UInt32).is_in(named.lone.implode()))
         .filter(pl.col("measured") > 0)
     )
 
@@ -119,7 +119,7 @@ def _timed(
 
 
 def _details(event: dict[str, Any], named: Identification) -> Iterator[Message]:
-    if event["status"] in ("lone", "silent"):
+    if event["status"] in ("lone", "silent", "ended"):
         yield Message(f"job.source.{event['status']}", time=event["end"])
     if event["unfamiliar"] and event["source"] != UNFAMILIAR:
         yield Message("job.source.unfamiliar")
@@ -127,13 +127,13 @@ def _details(event: dict[str, Any], named: Identification) -> Iterator[Message]:
         yield Message("job.source.because", parts=parts)
 
 
-def _by_file(
-    samples: pl.DataFrame, odd: pl.DataFrame, normal: str | None, now: datetime
-) -> Iterator[Condition]:
+def by_file(named: Identification, now: datetime) -> Iterator[Condition]:
     """Samples that can be in no event. Each file is told of again when it has more of them.
 
     With no normal class any may be pollution, and a change of class is what there is to tell.
     """
+    samples, normal = _samples(named), named.normal
+    odd = samples.filter("lone", _TIME.is_null())
     totals = samples.group_by("site", "file").agg(total=pl.len())
     files = (
         (odd if normal else samples)
@@ -154,10 +154,18 @@ def _by_file(
             site=site,
             kind="pollution",
             severity="notice",
-            headline=Message("job.source.in_file", kinds=kinds, count=total),
+            headline=Message(
+                f"job.source.row_{'unlike' if sources[-1] == UNFAMILIAR else 'named'}",
+                row=lines[-1],
+                source=sources[-1],
+                chance=last,
+            ),
             start=now,
-            details=[Message("job.source.rows", name=file, count=len(lines), rows=lines[::-1])],
+            details=[
+                Message("job.source.in_file", name=file, count=total, kinds=kinds, rows=lines[::-1])
+            ],
             subject=file,
+            simulated=named.simulated,
             state=f"{sources[-1]} {len(sources)} {last:.3f}"
             if normal
             else f"{sources[-1]} {changes}",

@@ -7,7 +7,7 @@ CREATE TABLE IF NOT EXISTS assessments (
     found TEXT NOT NULL  -- a Found, as JSON
 );
 
--- High results that a new version of a delivered file lowered or dropped.
+-- What someone must know of, though a new version of a delivered file has lowered or dropped it.
 CREATE TABLE IF NOT EXISTS corrections (
     project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
     record TEXT NOT NULL  -- a Condition, as JSON
