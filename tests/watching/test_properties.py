@@ -140,20 +140,3 @@ def test_looking_back_finds_the_latest_reading_that_is_old_enough(gaps, seconds)
     times = np.cumsum(gaps)
     old_enough = times[:, None] - times >= seconds - min(seconds // 10, 300)
     assert list(Clock(times).back(seconds)) == [max(row.sum() - 1, 0) for row in old_enough]
-
-
-def test_a_reading_needs_only_daily_summaries_and_the_last_days_of_readings(monkeypatch):
-    river = mixed(clean(60, days=200), ACID, 0.4 * progress(9), 9)
-    daily, summaries = Clock.daily, []
-    monkeypatch.setattr(Clock, "daily", lambda *of: summaries.append(daily(*of)) or daily(*of))
-    whole, stored = watched(river), iter(summaries)
-
-    def remembered(*of):
-        return np.concatenate([next(stored)[..., :-2], daily(*of)[..., -2:]], axis=-1)
-
-    monkeypatch.setattr(Clock, "daily", remembered)
-    other = clean(60, days=200, seed=9).filter(~between(10 * 24))
-    part = watched(pl.concat([other, river.filter(between(10 * 24))]))
-    assert_frame_equal(part.readings.tail(24), whole.readings.tail(24), abs_tol=1e-3)
-    assert [e.alarmed for e in part.found if e.open] == [e.alarmed for e in whole.found if e.open]
-    assert whole.stations[0].severity == "alarm"

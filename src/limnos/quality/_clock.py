@@ -1,5 +1,6 @@
 """The times of a series, and what was usual on the days before each."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 Values = NDArray[np.floating[Any]]
 Whole = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
+Figures = dict[str, Values]
+"""What each day has learnt from the days before it, by name."""
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 LONGEST_STEP = 6 * HOUR
@@ -17,6 +20,10 @@ LONGEST_STEP = 6 * HOUR
 LONGEST_WINDOW = 160
 LEAST_DAYS = 5
 GAP = 2.5
+
+
+class UnlearntError(Exception):
+    """A resumed clock has come to a day, or to a figure, that it was not given."""
 
 
 class Clock:
@@ -30,22 +37,52 @@ class Clock:
     def __init__(self, times: Whole) -> None:
         self.times = times
         dates = times // DAY
-        self._firsts = np.flatnonzero(np.diff(dates, prepend=dates[0] - 1))
-        self._counts = np.diff(self._firsts, append=len(times))
+        bounds = np.concatenate([[0], (dates[1:] != dates[:-1]).nonzero()[0] + 1, [len(times)]])
+        self._firsts, self._counts = bounds[:-1], bounds[1:] - bounds[:-1]
         # No window spans a longer gap, so a mistyped century costs nothing.
-        apart = np.diff(dates[self._firsts], prepend=dates[0]).clip(max=LONGEST_WINDOW + 1)
-        self._days = apart.cumsum()
+        dates = dates[self._firsts]
+        self._days = np.minimum(dates - earlier(dates), LONGEST_WINDOW + 1).cumsum()
         self._back: dict[int, Whole] = {}
+        self._figures: Figures = {}
+        self._resumed = False
+
+    def twin(self, figures: Figures | None = None) -> "Clock":
+        """A clock that shares this one's look-ups, and learns apart.
+
+        Given the `figures` of a longer record, it is resumed: it learns nothing, and judges the
+        end of that record as the whole would be judged.
+        """
+        twin = object.__new__(Clock)
+        vars(twin).update(vars(self), gaps=self.gaps, step=self.step, confirming=self.confirming)
+        twin._figures, twin._resumed = figures or {}, figures is not None
+        if twin._resumed:
+            twin._days = np.arange(len(self._firsts))
+        return twin
+
+    def learnt(self, name: str, learn: Callable[[], Values]) -> Values:
+        """The daily array that `learn` gives. No day's entry may alter as that day goes on."""
+        if not self._resumed:
+            self._figures[name] = learn()
+        elif name not in self._figures or self._figures[name].shape[-1] != len(self._days):
+            raise UnlearntError(name)
+        return self._figures[name]
+
+    def figures(self, times: Whole) -> Figures:
+        """What was `learnt`, for a `twin` that has only these `times`."""
+        days = self.day_of(self.times.searchsorted(times[Clock(times)._firsts]))
+        return {name: each.take(days, -1, mode="clip") for name, each in self._figures.items()}
 
     @cached_property
     def gaps(self) -> Whole:
         """Seconds since the reading before."""
-        return np.diff(self.times, prepend=self.times[0] - DAY)
+        return np.concatenate([[DAY], self.times[1:] - self.times[:-1]])
 
     @cached_property
     def step(self) -> Whole:
         """The interval in force at each reading: the median of the last five gaps."""
-        gaps = self.gaps if len(self.times) == 1 else np.r_[self.gaps[1], self.gaps[1:]]
+        gaps = (
+            self.gaps if len(self.times) == 1 else np.concatenate([self.gaps[1:2], self.gaps[1:]])
+        )
         step: Whole = median_of_five(*(earlier(gaps, n) for n in range(5)))
         step[0] = DAY
         return step
@@ -70,9 +107,12 @@ class Clock:
     @cached_property
     def patience(self) -> Values:
         """The longest gap that is no break in the record, which is longer where it is irregular."""
-        longest = np.nan_to_num(usual(self.daily(np.maximum, self.gaps), 0.5)[0])
-        borne = self.each((1.5 * longest).clip(max=LONGEST_STEP))
-        return np.asarray(np.maximum(GAP * self.step, borne))
+
+        def borne() -> Values:
+            longest = np.nan_to_num(usual(self.daily(np.maximum, self.gaps), 0.5)[0])
+            return np.asarray(np.minimum(1.5 * longest, LONGEST_STEP))
+
+        return np.asarray(np.maximum(GAP * self.step, self.each(self.learnt("gap", borne))))
 
     def back(self, seconds: int) -> Whole:
         """The latest reading about this long before each, or else the first of all."""
@@ -82,9 +122,9 @@ class Clock:
             # Most records are regular, so a guess is checked, and only the misses are searched.
             middle = len(times) // 2
             lag = max(middle + 1 - int(times.searchsorted(target[middle], "right")), 1)
-            found = np.arange(-lag, len(times) - lag).clip(0)
+            found = np.maximum(np.arange(-lag, len(times) - lag), 0)
             missed = (earlier(times, lag) > target) | (earlier(times, lag - 1) <= target)
-            found[missed] = (times.searchsorted(target[missed], "right") - 1).clip(0)
+            found[missed] = np.maximum(times.searchsorted(target[missed], "right") - 1, 0)
             self._back[seconds] = found
         return self._back[seconds]
 
@@ -102,11 +142,11 @@ class Clock:
 
     def each(self, daily: NDArray[Any]) -> NDArray[Any]:
         """For each reading, its day's entry in `daily`."""
-        return np.repeat(daily[..., self._days], self._counts, axis=-1)
+        return np.asarray(daily.take(self._days, -1).repeat(self._counts, -1))
 
     def day_of(self, readings: Whole | int) -> Whole:
         """The place of each of these `readings` in a daily array."""
-        return self._days[self._firsts.searchsorted(readings, "right") - 1]
+        return np.asarray(self._days[self._firsts.searchsorted(readings, "right") - 1])
 
 
 def mean_between(values: Values, first: Whole, last: Whole) -> Values:
@@ -129,8 +169,8 @@ def usual(daily: Values, *quantiles: float, days: int = 30, least: int = LEAST_D
     blank = np.full((*daily.shape[:-1], days), np.nan, daily.dtype)
     padded = np.concatenate([blank, daily[..., :-1]], axis=-1)
     # Infinity sorts faster than NaN, and as surely to the end.
-    known = np.isfinite(padded)
-    windows = np.sort(sliding_window_view(np.where(known, padded, np.inf), days, axis=-1))
+    known = np.where(np.isfinite(padded), padded, np.inf)
+    windows = np.sort(sliding_window_view(known, days, axis=-1))
     count = past_sum(np.isfinite(daily), days).astype(np.int64)
     firsts = np.arange(0, windows.size, days).reshape(count.shape)
     ranks = np.multiply.outer(quantiles, (count - 1).clip(0)).round().astype(np.int64)
@@ -155,8 +195,7 @@ def earlier(values: NDArray[Any], readings: int = 1) -> NDArray[Any]:
 
 def latest(marked: Flags) -> Whole:
     """For each reading, the latest `marked` one up to it, or -1."""
-    places = np.r_[-1, np.flatnonzero(marked)]
-    return np.repeat(places, np.diff(places.clip(0), append=len(marked)))
+    return np.maximum.accumulate(np.arange(1, len(marked) + 1) * marked) - 1
 
 
 def median_of_three(a: NDArray[Any], b: NDArray[Any], c: NDArray[Any] | float) -> NDArray[Any]:

@@ -68,18 +68,25 @@ def failures(
     dry : what the probe reads less than in air, if it is one that can tell.
     """
     unusable = np.isnan(values)
-    held = values[latest(~unusable).clip(0)]
-    changed = held != earlier(held)
-    largest = usual(clock.daily(np.fmax, _steps(held)), 0.5)[0]
-    # Water that was already well on its way down may really reach zero.
-    lowest = usual(clock.daily(np.fmin, np.where(held > 0, held, np.nan)), 0.1)[0]
-    fell = earlier(held) > clock.each(np.maximum(DEAD_STEPS * largest, DEAD_FROM * lowest))
-    fell_to_zero = (held == 0) & fell[latest(changed).clip(0)]
+    held = values[np.maximum(latest(~unusable), 0)] if unusable.any() else values
+    changed, dead = held != earlier(held), held == 0
+
+    def fall() -> Values:
+        largest = usual(clock.daily(np.fmax, _steps(held)), 0.5)[0]
+        # Water that was already well on its way down may really reach zero.
+        lowest = usual(clock.daily(np.fmin, np.where(held > 0, held, np.nan)), 0.1)[0]
+        return np.asarray(np.maximum(DEAD_STEPS * largest, DEAD_FROM * lowest))
+
+    if dead.any():
+        fell = earlier(held) > clock.each(clock.learnt("fall", fall))
+        dead &= fell[np.maximum(latest(changed), 0)]
+    for rail in rails:
+        dead |= values == rail
     faults = np.zeros(len(values), np.int64)
     faults[stuck(clock, changed) & ~censored] = Fault.STUCK
-    faults[(fell_to_zero | np.isin(values, rails)) & ~censored] = Fault.DEAD
-    if dry is not None:
-        wet = usual(clock.daily(np.fmax, values), 0.8, days=150)[0]
+    faults[dead & ~censored] = Fault.DEAD
+    if dry is not None and (values < dry).any():
+        wet = clock.learnt("wet", lambda: usual(clock.daily(np.fmax, values), 0.8, days=150)[0])
         faults[values < clock.each(np.minimum(dry, wet / DRY_FALL))] = Fault.DRY
     faults[unusable] = Fault.UNUSABLE
     return faults
@@ -88,12 +95,15 @@ def failures(
 def _leaps(clock: Clock, values: Values) -> Values:
     """Each reading's distance from the last three, if the water takes no such step, or else 0."""
     smooth = median_of_three(values, earlier(values), earlier(values, 2))
-    swing = usual(clock.daily(np.fmax, smooth) - clock.daily(np.fmin, smooth), 0.5)[0]
-    # A fouled probe spikes on most days, so only its calm ones show what the water does.
-    calm = usual(clock.daily(np.fmax, _steps(values)), 0.1, days=60)[0]
+
+    def least() -> Values:
+        swing = usual(clock.daily(np.fmax, smooth) - clock.daily(np.fmin, smooth), 0.5)[0]
+        # A fouled probe spikes on most days, so only its calm ones show what the water does.
+        calm = usual(clock.daily(np.fmax, _steps(values)), 0.1, days=60)[0]
+        return np.asarray(np.maximum(JUMP_STEPS * calm, JUMP_RANGES * swing))
+
     leap = values - earlier(smooth)
-    least = clock.each(np.maximum(JUMP_STEPS * calm, JUMP_RANGES * swing))
-    return np.where(np.abs(leap) > least, leap, 0)
+    return np.where(np.abs(leap) > clock.each(clock.learnt("leap", least)), leap, 0)
 
 
 def jumps(clock: Clock, values: Values, broken: Flags) -> Whole:
@@ -105,16 +115,17 @@ def jumps(clock: Clock, values: Values, broken: Flags) -> Whole:
     values : those readings.
     broken : which of them is the first after a break in the record.
     """
-    leap = _leaps(clock, values)
+    leap, faults = _leaps(clock, values), np.zeros(len(values), np.int64)
+    if not leap.any():
+        return faults
     level, size, leapt = values - leap, np.abs(leap), np.flatnonzero(leap)
     following = np.r_[values, np.nan, np.nan][leapt + np.array([[1], [2]])]
     back = ((following - level[leapt]) / leap[leapt] < 1 / 3).any(axis=0)
     # The reading after a spike of two is back at the old level, which is no leap.
     fresh = np.abs(values - earlier(values, 3))[leapt] > size[leapt] / 2
-    faults = np.zeros(len(values), np.int64)
     # Nor is it a new level if the probe has only come back to what it usually reads.
-    typical = clock.each(usual(clock.daily_mean(values), 0.5)[0])[leapt]
-    home = np.abs(values[leapt] - typical) < size[leapt] / 10
+    typical = clock.learnt("typical", lambda: usual(clock.daily_mean(values), 0.5)[0])
+    home = np.abs(values[leapt] - typical[clock.day_of(leapt)]) < size[leapt] / 10
     for first in leapt[fresh & broken[leapt] & ~back & ~home]:
         last = clock.times.searchsorted(clock.times[first] + DAY)
         still = (values[first:last] - level[first]) / leap[first] > 1 / 2
@@ -138,12 +149,18 @@ def stuck(clock: Clock, changed: Flags, *, unlearnt: int = STUCK_UNLEARNT) -> Fl
     changed : which readings differ from the one before.
     unlearnt : the seconds that a run may last while there is no past to tell what is usual.
     """
-    began = latest(changed).clip(0)
+    began = np.maximum(latest(changed), 0)
     count, lasted = np.arange(1, len(began) + 1) - began, clock.times - clock.times[began]
-    longest = usual(clock.daily(np.maximum, lasted + clock.step), 0.5)[0]
-    borne = np.nan_to_num((STUCK_TIMES * longest).clip(*STUCK_BOUNDS), nan=unlearnt)
+    long = count >= STUCK_READINGS
+    if not long.any():
+        return long
+
+    def borne() -> Values:
+        longest = usual(clock.daily(np.maximum, lasted + clock.step), 0.5)[0]
+        return np.where(np.isnan(longest), unlearnt, (STUCK_TIMES * longest).clip(*STUCK_BOUNDS))
+
     # The run is judged by the days before it began, or it would come to excuse itself.
-    return np.asarray((count >= STUCK_READINGS) & (lasted >= clock.each(borne)[began]))
+    return np.asarray(long & (lasted >= clock.each(clock.learnt("run", borne))[began]))
 
 
 def logger_stuck(

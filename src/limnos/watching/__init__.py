@@ -1,6 +1,7 @@
 """The watch on a station: has the water changed, or has a probe failed?"""
 
 from limnos.results import Severity
+from limnos.watching._calm import Calm, resume
 from limnos.watching._clocks import EPOCHS, LONG, UNNOTICED_AT_EPOCH
 from limnos.watching._doubts import OF_SOURCES, without_strays
 from limnos.watching._event import Candidate, Event, Move, Status, Trace
@@ -34,6 +35,7 @@ __all__ = [
     "UNNOTICED_AT_EPOCH",
     "USUAL_FALSE_ALARMS",
     "VISITS",
+    "Calm",
     "Candidate",
     "Event",
     "Limit",
@@ -52,6 +54,7 @@ __all__ = [
     "load_sources",
     "load_visits",
     "prepare",
+    "resume",
     "telling",
     "watch",
     "without_strays",

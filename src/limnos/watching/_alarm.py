@@ -18,8 +18,12 @@ def alarm_level(clock: Clock, score: Values, false_alarms: float) -> Values:
 
     What the worst days really reached can only lower it, once there have been enough to show that.
     """
+    return clock.each(clock.learnt("level", lambda: _daily(clock, score, false_alarms)))
+
+
+def _daily(clock: Clock, score: Values, false_alarms: float) -> Values:
     highest = clock.daily(np.maximum, score)
     median, seen = np.nan_to_num(usual(highest, 0.5, 1 - false_alarms, days=DAYS))
     level = CALM + RESTLESS * np.sqrt(median) + SLOPE * np.log(0.05 / false_alarms)
     enough = past_sum(highest > 0, DAYS) * false_alarms >= 1
-    return clock.each(np.where(enough, np.minimum(level, seen + SLOPE), level).clip(LEAST))
+    return np.asarray(np.where(enough, np.minimum(level, seen + SLOPE), level).clip(LEAST))

@@ -22,6 +22,8 @@ from limnos.quality import (
 )
 
 TIDAL_DAY = 89_428
+CYCLES = 5
+"""The swing of the day is the median of so many days'."""
 CYCLE_DAYS = 21
 EXTREME_DAYS = 60
 ORDINARY, BAD = 0.4, 0.8
@@ -66,11 +68,11 @@ class Baseline:
         def before(seconds: int) -> Values:
             return np.asarray(np.interp(times - seconds, times, swing), np.float32)
 
-        daily = median_of_five(*(before(n * DAY) for n in range(1, 6)))
+        daily = median_of_five(*(before(n * DAY) for n in range(1, CYCLES + 1)))
         tidal = median_of_three(*(before(n * TIDAL_DAY) for n in range(1, 4)))
-        moves = np.stack([daily, tidal, self.values])
-        moves -= moves.take(clock.back(3 * HOUR), axis=1)
-        weights = clock.each(_weights(clock, moves))
+        weights = clock.each(
+            clock.learnt("cycles", lambda: _weights(clock, np.stack([daily, tidal, self.values])))
+        )
         return np.asarray(weights[0] * daily + weights[1] * tidal)
 
     @cached_property
@@ -87,13 +89,17 @@ class Baseline:
     def moves(self) -> Moves:
         """Over three readings, an hour, four hours and a day."""
         clock, now = self.clock, np.arange(len(self.values))
-        since = np.stack([(now - 3).clip(0), *map(clock.back, (HOUR, 4 * HOUR, DAY))])
+        since = np.array([np.maximum(now - 3, 0), *map(clock.back, (HOUR, 4 * HOUR, DAY))])
         size = self.smooth - self.smooth.take(since)
         # A frozen probe departs from its cycle, and has not moved for all that.
         size[1:3] = (self.level - self.level.take(since[1:3])) * (size[1:3] != 0)
-        largest = np.stack([clock.daily(np.maximum, size), -clock.daily(np.minimum, size)], 1)
-        extremes = usual(largest.clip(0), ORDINARY, BAD, days=EXTREME_DAYS) + self.resolution
-        return Moves(since, size, *extremes.astype(np.float32))
+
+        def extremes() -> Values:
+            largest = np.stack([clock.daily(np.maximum, size), -clock.daily(np.minimum, size)], 1)
+            found = usual(largest.clip(0), ORDINARY, BAD, days=EXTREME_DAYS) + self.resolution
+            return found.astype(np.float32)
+
+        return Moves(since, size, *clock.learnt("extremes", extremes))
 
     @cached_property
     def surprise(self) -> Values:
@@ -117,8 +123,19 @@ class Baseline:
         return away(self.level, 6, 14, 24), away(self.smooth, 24, 48, 72)
 
 
-def _weights(clock: Clock, moves: Values) -> Values:
-    """For each day, least squares of the last row on the first two, with large moves damped."""
+def reach(times: Whole) -> int:
+    """The first of a probe's readings that bears on its last, other than by the days' figures."""
+    first = len(times) - 1
+    # The level of a day ago, the swings that made its cycle, and the means that those swung about.
+    for days in (1, CYCLES, 1):
+        # Each is a running median, which takes in a few readings more.
+        first = max(int(times.searchsorted(times[first] - days * DAY)) - 6, 0)
+    return first
+
+
+def _weights(clock: Clock, rows: Values) -> Values:
+    """For each day, least squares of the last row's moves on the others'. Large ones are damped."""
+    moves = rows - rows.take(clock.back(3 * HOUR), axis=1)
     size = np.abs(moves).sum(axis=0)
     scale = clock.each(usual(clock.daily_mean(size), 0.5, days=CYCLE_DAYS)[0])
     damped = ratio(moves, np.sqrt((3 * scale) ** 2 + size**2))

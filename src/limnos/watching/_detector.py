@@ -31,9 +31,15 @@ def weights() -> dict[str, Values]:
         return dict(stored)
 
 
-def scores(station: Station) -> Values:
-    """For each probe and reading, 0 if nothing stirs, and more the likelier a spill shows there."""
-    found, times = np.zeros(station.live.shape, np.float32), np.flatnonzero(stirred(station))
+def scores(station: Station, since: int = 0) -> Values:
+    """For each probe and reading, 0 if nothing stirs, and more the likelier a spill shows there.
+
+    The readings before the place `since` are not scored.
+    """
+    found = np.zeros(station.live.shape, np.float32)
+    times = since + np.flatnonzero(stirred(station)[since:])
+    if not len(times):
+        return found
     given, live = inputs(station.probes, times), station.live.T[times]
     for first in range(0, len(times), READINGS_AT_ONCE):
         part = slice(first, first + READINGS_AT_ONCE)

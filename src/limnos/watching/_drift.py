@@ -3,13 +3,13 @@
 import numpy as np
 from msgspec.structs import replace
 
-from limnos.quality import DAY, usual
+from limnos.quality import DAY, Values, Whole, usual
 from limnos.watching._event import Move
 from limnos.watching._range import margins
 from limnos.watching._station import Probe
 
 LAG, DAYS, LEAST_DAYS = 7 * DAY, 30, 5
-"""The last day is compared with up to so many days of readings that ended so long before."""
+"""The last day is compared with up to so many days of readings that ended so long before it."""
 OLDEST = 120 * DAY
 FAR = 2
 """In widths of the range of those days, from the nearer end of it."""
@@ -25,33 +25,46 @@ def drift(probe: Probe, shifted: int | None) -> Move | None:
     Where it `shifted` to a new level, which is told already, only the time since then counts.
     """
     times, values = probe.baseline.clock.times, probe.baseline.smooth
-    kept = times.searchsorted(times[-1] - OLDEST if shifted is None else shifted)
+    kept = times.searchsorted(times[-1] // DAY * DAY - OLDEST if shifted is None else shifted)
     times, values = times[kept:], values[kept:]
-    earlier = int(times.searchsorted(max(times[-1] - LAG, times[0] + DAY)))
-    days = np.flatnonzero(np.diff(times[:earlier] // DAY, prepend=times[0] // DAY - 1))[-DAYS:]
-    if len(days) < (LEAST_DAYS if shifted is None else 1):
+    if not len(times) or times[-1] < times[0] + DAY:
         return None
-    low = np.quantile(np.minimum.reduceat(values[:earlier], days), 0.25)
-    high = np.quantile(np.maximum.reduceat(values[:earlier], days), 0.75)
+    least_days = LEAST_DAYS if shifted is None else 1
+    month = probe.baseline.clock.learnt("month", lambda: _month(times, values, least_days))
+    low, middle, high = month[:, -1]
     # The last reading too, so that water which has just come back is not said to be away.
     lately = np.array([np.median(values[times.searchsorted(times[-1] - DAY) :]), values[-1]])
     traits, width = probe.traits, max(high - low, probe.baseline.resolution[-1])
     side, edge = (1, high) if lately[0] > high else (-1, low)
-    scaled = np.array([np.median(values[days[0] : earlier]), lately[0], edge], float)
-    was, now, bound = traits.unscaled(scaled)
-    least = LEAST_SHARE * traits.margin(side).at(bound, side, np.zeros(()))
-    if (side * (lately - edge)).min() <= FAR * width or abs(now - bound) < least:
+    if not (side * (lately - edge)).min() > FAR * width:
+        return None
+    was, now, bound = traits.unscaled(np.array([middle, lately[0], edge], float))
+    if abs(now - bound) < LEAST_SHARE * traits.margin(side).at(bound, side, np.zeros(())):
         return None
     return Move(probe.name, float(was), float(now), float(abs(bound - was)), moved=True)
+
+
+def _month(times: Whole, values: Values, least_days: int) -> Values:
+    """The low, the median and the high of the month that the last day is compared with."""
+    earlier = int(times.searchsorted(max(times[-1] // DAY * DAY - LAG, times[0] + DAY)))
+    days = np.flatnonzero(np.diff(times[:earlier] // DAY, prepend=times[0] // DAY - 1))[-DAYS:]
+    if len(days) < least_days:
+        return np.full((3, 1), np.nan)
+    low = np.quantile(np.minimum.reduceat(values[:earlier], days), 0.25)
+    high = np.quantile(np.maximum.reduceat(values[:earlier], days), 0.75)
+    return np.array([[low], [np.median(values[days[0] : earlier])], [high]])
 
 
 def far_from_usual(probe: Probe) -> Move | None:
     """The last reading against the median day's, which neither bad days nor a slow slide widen."""
     traits, baseline = probe.traits, probe.baseline
-    edge = usual(probe.range.reached, 0.5, days=traits.days)[0, :, -1]
-    line = edge + UNUSUAL * margins(
-        edge, replace(traits, falls_to_nil=False), baseline.resolution[-1]
-    )
+
+    def lines() -> Values:
+        edge = usual(probe.range.reached, 0.5, days=traits.days)[0, :, -1:]
+        margin = margins(edge, replace(traits, falls_to_nil=False), baseline.resolution[-1])
+        return np.array([edge, edge + UNUSUAL * margin])
+
+    edge, line = baseline.clock.learnt("median day", lines)[..., -1]
     now = float(traits.unscaled(baseline.smooth[-1]))
     if not (np.array([now, -now]) > line).any():
         return None

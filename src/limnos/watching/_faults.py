@@ -134,18 +134,19 @@ def overdue(record: Record, station: Station) -> datetime | None:
 
 
 def silences(
-    record: Record, station: Station, visits: Sequence[tuple[int, int]], now: int
+    record: Record, station: Station, visits: Sequence[tuple[int, int]], now: int, since: int = 0
 ) -> Iterator[Event]:
     """Each time that no probe reported for over an hour, and for longer than is usual there.
 
-    One that lasts until `now` is open, and is an event once the record counts as stopped.
+    One that lasts until `now` is open, and is an event once the record counts as stopped. Those
+    that began before the place `since` are left out.
     """
     times, step = station.clock.times, station.clock.step
     patience, late = np.maximum(station.clock.patience, HOUR), _late(step)
-    lasted = np.diff(times, append=now)
+    lasted = np.append(times[1:], now) - times
     silent = (lasted > patience) & (step <= LONGEST_STEP)
     silent[-1] = lasted[-1] > late[-1] and step[-1] <= LONGEST_STEP
-    for last in np.flatnonzero(silent).tolist():
+    for last in (since + np.flatnonzero(silent[since:])).tolist():
         due, back = times[last] + step[last], times[last] + lasted[last]
         visited = sum(max(min(back, end) - max(due, start), 0) for start, end in visits)
         is_open = last == len(times) - 1

@@ -29,8 +29,11 @@ def features(baseline: Baseline, kind: str | None, now: Whole) -> dict[str, list
         return clock.back(hours * HOUR)[now]
 
     # The yardstick is how far the probe usually moves in four hours.
-    pace = clock.daily_mean(np.abs(smooth - smooth.take(clock.back(4 * HOUR))))
-    yardstick = usual(pace, 0.5, days=EXTREME_DAYS)[0] + baseline.resolution
+    def pace() -> Values:
+        moved = clock.daily_mean(np.abs(smooth - smooth.take(clock.back(4 * HOUR))))
+        return np.asarray(usual(moved, 0.5, days=EXTREME_DAYS)[0])
+
+    yardstick = clock.learnt("pace", pace) + baseline.resolution
     scale = ratio(np.ones_like(yardstick), yardstick)[day].astype(np.float32)
     steps = values - earlier(values)
     # Bubbles and debris make a probe go up and down. Mixed water does not.

@@ -9,7 +9,7 @@ from limnos.watching._changes import BACK, MOVED, Change, Signal
 from limnos.watching._event import Move
 from limnos.watching._expected import Expected
 from limnos.watching._range import SIDES
-from limnos.watching._station import Probe, Station
+from limnos.watching._station import RETIRED, Probe, Station
 
 MATTERS = 0.1
 """Beside the lead, a move is told only from this share of the margin that makes an alarm."""
@@ -25,6 +25,24 @@ class Course(NamedTuple):
     stepped: bool
     """Whether the lead indicator moved in one reading."""
     after_break: bool
+
+
+class Shift(NamedTuple):
+    """A change that the water has not come back from."""
+
+    row: int
+    side: int
+    was: float
+    least: float
+    """How far the level must stay from what it `was`."""
+    start: int
+    end: int
+
+    def holds(self, station: Station, since: int) -> bool:
+        """Whether it has at every reading `since` this place in the station's clock."""
+        probe, lately = station.probes[self.row], station.clock.times[-1] - self.end <= RETIRED
+        left = self.side * (probe.baseline.level[probe.at[since:]] - self.was)
+        return bool(lately and (left > self.least).all())
 
 
 def course(station: Station, change: Change) -> Course:
@@ -89,16 +107,17 @@ def in_step(station: Station, change: Change, peak: int) -> tuple[list[Move], fl
     return moves, unexplained / max(len(rows) - 1, 1)
 
 
-def lingers(station: Station, change: Change) -> bool:
-    """Whether its lead indicator has stayed clearly away, up to the station's last reading."""
-    if change.returned:
-        return False
-    probe, side = station.probes[change.lead.row], change.lead.side
+def shift_of(station: Station, change: Change) -> Shift | None:
+    """If it is over, and its lead indicator has stayed clearly away up to the last reading."""
+    times, (_, row, side, *_) = station.clock.times, change.lead
+    if change.returned or change.settled >= len(times) or times[-1] - times[change.end] > RETIRED:
+        return None
+    probe = station.probes[row]
     expected = Expected.before(probe, change.start)
-    left = side * (probe.baseline.level[probe.at[change.start :]] - expected.level)
-    during, since = np.split(left, [change.end - change.start])
-    least = max(BACK * during.max(initial=0), 2 * expected.stray(DAY, 0.9))
-    return bool((since > least).all())
+    during = side * (probe.baseline.level[probe.at[change.start : change.end]] - expected.level)
+    least = float(max(BACK * during.max(initial=0), 2 * expected.stray(DAY, 0.9)))
+    shift = Shift(row, side, expected.level, least, *times[[change.start, change.end]].tolist())
+    return shift if shift.holds(station, change.end) else None
 
 
 def _furthest(expected: Expected, readings: Whole, side: int) -> int:

@@ -9,8 +9,9 @@ from typing import Any
 import polars as pl
 
 from limnos.parallel import spread
-from limnos.watching._one_station import Context, Outcome, Settings, watch_station
+from limnos.watching._one_station import Outcome, watch_station
 from limnos.watching._record import records
+from limnos.watching._settings import Context, Settings
 
 MEMORY = timedelta(days=365)
 """No score, state or event depends on a reading that is older than this."""

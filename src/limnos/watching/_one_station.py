@@ -1,7 +1,7 @@
 """The whole watch of one station."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple, get_args
 
@@ -9,19 +9,20 @@ import numpy as np
 import polars as pl
 
 from limnos.indicators import INDICATORS
-from limnos.messages import Message
 from limnos.quality import Fault, Flags, Values
 from limnos.results import Severity
 from limnos.watching import _detector, _status
 from limnos.watching._alarm import alarm_level
 from limnos.watching._changes import Change, changes
-from limnos.watching._event import Event, Now, Status, Trace
-from limnos.watching._faults import fault_events, overdue, silences, told_once
-from limnos.watching._limits import Limit, breaches, by_probe, unchecked, undecided
-from limnos.watching._moves import course, in_step
-from limnos.watching._naming import Sources, candidates, weather_odds
+from limnos.watching._checkpoint import checkpoint
+from limnos.watching._event import Event, Status, Trace
+from limnos.watching._faults import fault_events, silences, told_once
+from limnos.watching._limits import breaches, by_probe
+from limnos.watching._moves import Shift, course, in_step, shift_of
+from limnos.watching._naming import candidates, weather_odds
 from limnos.watching._record import Record, one_at_a_time
-from limnos.watching._station import Series, Station, examine
+from limnos.watching._settings import Context, Settings
+from limnos.watching._station import Station, examine
 from limnos.watching._storms import fits_a_storm, stormy
 from limnos.watching._traces import local_times, trace
 from limnos.watching._traits import traits_of
@@ -42,41 +43,12 @@ SLIGHT = 0.75
 SHORT_LIST, LEAST_CHANCE = 3, 0.05
 
 
-@dataclass(frozen=True)
-class Settings:
-    sources: Sources | None
-    limits: Mapping[str, Limit]
-    strangers: Sequence[str]
-    """Indicators under their own names, which a limit may have been meant for."""
-    measures: Mapping[str, str]
-    """The indicator that each second probe measures."""
-    false_alarms: float
-    now: datetime
-    gauges: Mapping[str, Series]
-    """Rain, level and flow from stations that measure nothing else, on their local clock."""
-    traced: int
-    """How many of a station's latest changes get a trace."""
-
-
-@dataclass(frozen=True)
-class Context:
-    """What is known of one site besides its readings. Times are local."""
-
-    since: datetime | None
-    doubts: Sequence[Message]
-    """What the reading of the files left open about its present."""
-    wrong_clock: list[Message] = field(default_factory=list)
-    """Why its newest rows, whose dates cannot be true, were left out."""
-    visits: list[tuple[datetime, datetime]] = field(default_factory=list)
-    discounted: list[tuple[datetime, datetime, Sequence[str]]] = field(default_factory=list)
-    """When which probes are known not to have read the water."""
-
-
 class Outcome(NamedTuple):
     status: Status
     events: list[Event]
     readings: pl.DataFrame
     traces: list[Trace]
+    checkpoint: bytes | None
 
 
 def watch_station(record: Record, settings: Settings, context: Context) -> Outcome:
@@ -84,11 +56,10 @@ def watch_station(record: Record, settings: Settings, context: Context) -> Outco
     probes = [name for name in record.series if roles[name] == "water"]
     kept = sorted(probes, key=lambda name: name not in INDICATORS)[:MOST_INDICATORS]
     water = {name: one_at_a_time(record.series[name]) for name in probes if name in kept}
-    visits = [(record.instant(start), record.instant(end)) for start, end in context.visits]
-    false = [(record.instant(a), record.instant(b), names) for a, b, names in context.discounted]
+    visits, false = context.visits_at(record), context.discounted_at(record)
     station = examine(water, settings.measures, visits, false) if water else None
-    now, limits = _status.present(record, settings.now), settings.limits
-    events, readings, findings = list[Event](), READINGS.to_frame(), list[_status.Sign]()
+    now = _status.present(record, settings.now)
+    events, readings, shifts = list[Event](), READINGS.to_frame(), list[Shift]()
     if station:
         scores = _detector.scores(station)
         score = scores.max(axis=0)
@@ -107,28 +78,20 @@ def watch_station(record: Record, settings: Settings, context: Context) -> Outco
         events += told_once(
             [*fault_events(record, station), *silences(record, station, visits, now)]
         )
-        findings += _status.of_the_past(record, station, found, events)
+        shifts += filter(None, (shift_of(station, change) for change in found))
         readings = _readings(record, station, score, level, changing)
-    applying = by_probe(record, limits, settings.measures)
-    events += breaches(record, station, applying)
-    wrong_clock = [*context.wrong_clock, *_status.ahead(record, now)]
-    if wrong_clock:
+    events += breaches(record, station, by_probe(record, settings.limits, settings.measures))
+    if context.wrong_clock or any(_status.ahead(record, now)):
         last = record.local(min(record.last, now))
         names = tuple(record.series)
         events.append(
             Event(record.site, "probe", last, last, last, names, True, "notice", fault="clock")
         )
     events.sort(key=lambda event: (event.raised, event.kind, event.indicators, event.below))
-    findings += [*_status.of_events(record, events), *_status.of_probes(station, events)]
-    doubts = [
-        *wrong_clock,
-        *context.doubts,
-        *_status.visit_under_way(record, visits, now),
-        *unchecked(record, limits, settings.measures, settings.strangers),
-        *undecided(record, applying),
-    ]
-    findings += [("check", doubt) for doubt in doubts]
-    findings.sort(key=lambda finding: get_args(Now).index(finding[0]))
+    status = _status.status_of(record, station, events, shifts, settings, context)
+    left = None
+    if station and settings.checkpoints:
+        left = checkpoint(record, station, events, shifts, status.state, settings, context)
     if context.since:
         events = [event for event in events if event.end >= context.since or event.open]
         readings = readings.filter(pl.col("time") >= context.since)
@@ -137,26 +100,9 @@ def watch_station(record: Record, settings: Settings, context: Context) -> Outco
         days=day.filter(state != "learning").n_unique(),
         alarms=day.filter(state == "change").n_unique(),
     ).row(0)
-    watched_now = (
-        [p.name for p in station.probes if _status.is_awaited(p, station)] if station else []
-    )
-    severities: list[Severity] = [event.severity for event in events if event.open]
-    severities += ["notice"] if context.doubts else []
-    status = Status(
-        site=record.site,
-        state=findings[0][0] if findings else "normal",
-        severity=min(severities, key=get_args(Severity).index, default=None),
-        reasons=tuple(dict.fromkeys(message for _, message in findings)),
-        doubts=tuple(dict.fromkeys(doubts)),
-        until=overdue(record, station) if station else None,
-        last=record.local(record.last),
-        days=days,
-        alarm_days=alarm_days,
-        indicators=tuple(watched_now),
-        unwatched=tuple(name for name in water if name not in watched_now),
-    )
+    status = replace(status, days=days, alarm_days=alarm_days)
     traces = [trace(record, station, e) for e in _to_trace(events, settings.traced) if station]
-    return Outcome(status, events, readings, [each for each in traces if each])
+    return Outcome(status, events, readings, [each for each in traces if each], left)
 
 
 def _storms(record: Record, station: Station, settings: Settings) -> Values:

@@ -10,6 +10,7 @@ from limnos.watching._traits import Traits
 
 SIDES = (1, -1)
 """Above and below, in the order of the first axis of a `Range`."""
+_SIGNS = np.c_[SIDES,]
 EDGE = 0.97
 """The range takes in the highest and the lowest readings of this share of the days."""
 LAG = 3
@@ -35,8 +36,9 @@ class Range(NamedTuple):
 
     def excess(self, clock: Clock, values: Values) -> Values:
         """For each side and reading, in margins: -1 at the edge, and over 0 for an alarm."""
-        outward = np.stack([values, -values]) - clock.each(self.edge * np.c_[SIDES,])
-        return np.asarray(np.nan_to_num(outward / clock.each(self.margin)) - 1)
+        outward = np.array([values, -values]) - clock.each(self.edge * _SIGNS)
+        found = outward / clock.each(self.margin)
+        return np.where(np.isnan(found), 0, found) - 1
 
 
 def past_range(clock: Clock, values: Values, traits: Traits, resolution: Values) -> Range:
@@ -55,7 +57,7 @@ def past_range(clock: Clock, values: Values, traits: Traits, resolution: Values)
         found = beyond & (spells <= HABIT) & (days < LASTING)
         # Each day rests on earlier ones alone, so every pass settles at least one more.
         if np.array_equal(found, spilt):
-            return Range(edge * np.c_[SIDES,], margin, reached)
+            return Range(edge * _SIGNS, margin, reached)
         spilt = found
 
 

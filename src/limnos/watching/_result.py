@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import get_args
@@ -44,6 +44,7 @@ class Watch(Result):
     sources, limits, false_alarms, since : what was asked for.
     messages : the notes on the files and on what could not be watched.
     simulated : whether the readings or the sources were.
+    checkpoints : if they were asked for, one for each station that `resume` may take up.
     """
 
     stations: tuple[Status, ...]
@@ -57,6 +58,7 @@ class Watch(Result):
     since: datetime | None
     messages: tuple[Message, ...]
     simulated: bool
+    checkpoints: Mapping[str, bytes] = field(default_factory=dict)
 
     @cached_property
     def events(self) -> pl.DataFrame:

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from limnos.quality import (
     LONGEST_STEP,
     Clock,
     Fault,
+    Figures,
     Flags,
     Values,
     Whole,
@@ -53,14 +56,14 @@ class Series(NamedTuple):
     sign: NDArray[np.int8]
     """-1 for a result below its value, 1 for one above it, and otherwise 0."""
 
-    def take(self, which: Whole | Flags) -> "Series":
+    def take(self, which: Whole | Flags | slice) -> "Series":
         return Series(self.times[which], self.values[which], self.sign[which])
 
     @property
     def is_frequent(self) -> bool:
         """Whether its last readings came often enough to be a probe's, and not samples."""
-        steps = np.diff(self.times[-6:])
-        return bool(len(steps) and np.median(steps) <= LONGEST_STEP)
+        steps = [later - time for time, later in pairwise(self.times[-6:].tolist())]
+        return bool(steps) and median(steps) <= LONGEST_STEP
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,9 @@ class Probe:
     measures: str
     """The indicator, which is its `name` unless it is a second probe."""
     series: Series
+    clock: Clock
+    failures: Whole
+    """Each of the `series`' readings has its place in the `clock`, and its `Fault` here."""
     sound: Values
     """The readings of the `baseline`, in the indicator's unit."""
     baseline: Baseline
@@ -83,7 +89,9 @@ class Probe:
     def range(self) -> Range:
         clock, traits = self.baseline.clock, self.traits
         least = self.baseline.resolution * (traits.ratio or 1)
-        return past_range(clock, self.sound, traits, least)
+        return Range(
+            *clock.learnt("range", lambda: np.array(past_range(clock, self.sound, traits, least)))
+        )
 
     @cached_property
     def excess(self) -> Values:
@@ -91,7 +99,7 @@ class Probe:
         clock = self.baseline.clock
         raw = self.range.excess(clock, self.sound)
         borne_out = clock.confirmed(raw)
-        if self.traits.ratio is None:
+        if self.traits.ratio is None or not (raw[0] > 0).any():
             return borne_out
         # Weed on a lens gives bursts of wild readings, so in one a value must hold for longer.
         fell = latest((earlier(raw[0]) > 0) & (raw[0] < earlier(raw[0]) / 2 - 0.5))
@@ -114,29 +122,46 @@ class Station:
     """For each time, whether it is within a visit of any length, or is the first after one."""
 
 
+class Past(NamedTuple):
+    """What the last readings of a station cannot tell of themselves. The lists are by probe."""
+
+    failures: list[Whole]
+    """Of those readings, since a failure may have begun before them."""
+    of_station: Figures
+    of_readings: list[Figures]
+    of_baselines: list[Figures]
+
+
 def examine(
     series: Mapping[str, Series],
     measures: Mapping[str, str],
     visits: Sequence[tuple[int, int]],
     discounted: Sequence[tuple[int, int, Sequence[str]]] = (),
+    past: Past | None = None,
 ) -> Station:
     """Check the probes, each reading by what came before it.
 
     `measures` has the indicator of each second probe, and `visits` each one's first and last time.
     In each span that is `discounted`, the readings of the named probes count as those of a visit.
+    With a `past`, the `series` need go back no further than their `reach`.
     """
     clocks: dict[bytes, Clock] = {}
 
-    def clock_of(times: Whole) -> Clock:
+    def clock_of(times: Whole, figures: Figures | None) -> Clock:
         """Probes that are read together share their look-ups."""
         key = times.tobytes()
-        return clocks.get(key) or clocks.setdefault(key, Clock(times))
+        return (clocks.get(key) or clocks.setdefault(key, Clock(times))).twin(figures)
 
-    owns = [clock_of(each.times) for each in series.values()]
+    owns = [
+        clock_of(each.times, past and past.of_readings[row])
+        for row, each in enumerate(series.values())
+    ]
     times = np.sort(np.concatenate([own.times for own in clocks.values()]), kind="stable")
-    clock = clock_of(times[np.diff(times, prepend=times[0] - 1) > 0])
+    clock = clock_of(times[np.append(True, times[1:] > times[:-1])], past and past.of_station)
     indicators = [measures.get(name, name) for name in series]
     found = _failures(clock, owns, list(series.values()), indicators)
+    for own_faults, known in zip(found, past.failures if past else (), strict=False):
+        own_faults[: len(known)] = known
     visited, after_visit = np.zeros((2, len(clock.times)), bool)
     for first, last in visits:
         during = slice(*clock.times.searchsorted([first, last + 1]))
@@ -153,22 +178,44 @@ def examine(
     faults, live = np.array([f for f, _ in carried], np.int8), np.array([x for _, x in carried])
     probes, watching = [], live.copy()
     for row, (name, each) in enumerate(series.items()):
-        # A probe that has never worked gets a baseline all the same, which is never live.
-        kept = np.flatnonzero(found[row] == Fault.NONE) if found[row].min() == Fault.NONE else [0]
-        own, sound = clock_of(each.times[kept]), np.nan_to_num(each.values[kept])
-        # A coarser limit of detection is no rise.
-        under = each.sign[kept] < 0
-        sound[under] = np.minimum.accumulate(sound[under])
+        kept = each.take(sound_places(found[row]))
+        own = clock_of(kept.times, past and past.of_baselines[row])
+        sound = _at_finest_limit(
+            own, np.where(np.isnan(kept.values), 0, kept.values), kept.sign < 0
+        )
         places, at = _places(clock, own)
-        at = at.clip(0)
+        at = np.maximum(at, 0)
         breaks = (after_visit | (faults[row] > Fault.NONE)).cumsum()[places]
         broken = (breaks > earlier(breaks)) | (own.gaps > own.patience)
         values = traits_of(indicators[row]).scaled(sound).astype(np.float32)
-        baseline = Baseline(own, values, broken, _resolution(indicators[row], own, values))
+        least = own.learnt("resolution", partial(_resolution, indicators[row], own, values))
+        baseline = Baseline(own, values, broken, least)
         faults[row] = np.where(live[row], jumps(own, sound, broken)[at], faults[row])
         watching[row] &= _learnt(own)[at]
-        probes.append(Probe(name, indicators[row], each, sound, baseline, at))
+        probes.append(
+            Probe(name, indicators[row], each, owns[row], found[row], sound, baseline, at)
+        )
     return Station(clock, tuple(probes), faults, live, watching, visited)
+
+
+def sound_places(failed: Whole) -> Whole:
+    """A probe that has never worked gets a baseline all the same, which is never live."""
+    places = np.flatnonzero(failed == Fault.NONE)
+    return places if len(places) else np.zeros(1, np.int64)
+
+
+def _at_finest_limit(clock: Clock, values: Values, under: Flags) -> Values:
+    """A coarser limit of detection is no rise."""
+    if not under.any():
+        return values
+    finest = np.minimum.accumulate(np.where(under, values, np.inf))
+
+    def before() -> Values:
+        days = np.full(clock.day_of(len(values) - 1) + 2, np.inf)
+        np.minimum.at(days, clock.day_of(np.flatnonzero(under)) + 1, values[under])
+        return np.minimum.accumulate(days[:-1])
+
+    return np.where(under, np.minimum(finest, clock.each(clock.learnt("limit", before))), values)
 
 
 def _failures(
@@ -185,6 +232,8 @@ def _failures(
     cells = [(f == Fault.DRY)[at] & (at >= 0) for f, (_, at) in zip(found, places, strict=True)]
     cells = [dry for dry, known in zip(cells, traits, strict=True) if known.dry]
     dry = in_air = np.all(cells, axis=0) if cells else np.zeros_like(hung)
+    if not (dry.any() or hung.any()):
+        return found
     if dry.any():
         # A cell can fail under water. The sonde is out only if another probe leapt as it fell.
         leapt = np.zeros_like(dry)
@@ -205,12 +254,13 @@ def _failures(
 def _sudden(clock: Clock, values: Values) -> Flags:
     """Whether each step is over twice the largest of a usual day."""
     steps = np.abs(values - earlier(values))
-    return np.asarray(steps > 2 * clock.each(usual(clock.daily(np.fmax, steps), 0.5)[0]))
+    largest = clock.learnt("step", lambda: usual(clock.daily(np.fmax, steps), 0.5)[0])
+    return np.asarray(steps > 2 * clock.each(largest))
 
 
 def _places(clock: Clock, own: Clock) -> tuple[Whole, Whole]:
     """Each reading's place in the station's `clock`, and each place's latest reading or -1."""
-    if own is clock:
+    if own.times is clock.times:
         return np.arange(len(own.times)), np.arange(len(own.times))
     places = clock.times.searchsorted(own.times)
     return places, np.bincount(places, minlength=len(clock.times)).cumsum() - 1
@@ -230,10 +280,15 @@ def _carried(clock: Clock, own: Clock, found: Whole) -> tuple[Whole, Flags]:
 
 def _learnt(clock: Clock) -> Flags:
     """Whether the record began, or began again, a fortnight ago, and has a week of readings."""
-    began = latest(clock.gaps > RETIRED).clip(0)
-    days = past_sum(clock.daily(np.maximum, np.ones(len(began))), RETIRED // DAY)
-    enough = clock.each(days >= LEARNING_DAYS // 2)
-    return np.asarray(enough & (clock.times - clock.times[began] >= LEARNING_DAYS * DAY))
+    times = clock.times
+
+    def from_second() -> Values:
+        began = times[latest(clock.gaps > RETIRED).clip(0)]
+        days = past_sum(clock.daily(np.maximum, np.ones(len(began))), RETIRED // DAY)
+        due = clock.daily(np.maximum, began + LEARNING_DAYS * DAY - times // DAY * DAY)
+        return np.where(days >= LEARNING_DAYS // 2, due, np.inf)
+
+    return np.asarray(times % DAY >= clock.each(clock.learnt("watched from", from_second)))
 
 
 def _resolution(indicator: str, clock: Clock, values: Values) -> Values:

@@ -2,21 +2,73 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from typing import get_args
 
 from limnos.messages import Message, amount
 from limnos.quality import HOUR, LONGEST_STEP, MINUTE, Fault
-from limnos.watching._changes import Change
+from limnos.results import Severity
 from limnos.watching._drift import drift, far_from_usual
-from limnos.watching._event import Event, Now
-from limnos.watching._faults import LATE
-from limnos.watching._moves import lingers
+from limnos.watching._event import Event, Now, Status
+from limnos.watching._faults import LATE, overdue
+from limnos.watching._limits import by_probe, unchecked, undecided
+from limnos.watching._moves import Shift
 from limnos.watching._record import Record
+from limnos.watching._settings import Context, Settings
 from limnos.watching._station import LEARNING_DAYS, RETIRED, Probe, Station
 
 AHEAD = 75 * MINUTE
 """A logger that keeps summer time all year is an hour ahead, and any clock drifts a little."""
 
 Sign = tuple[Now, Message]
+
+
+def status_of(
+    record: Record,
+    station: Station | None,
+    events: Sequence[Event],
+    shifts: Sequence[Shift],
+    settings: Settings,
+    context: Context,
+) -> Status:
+    """With no days counted. It needs only the `events` that `bear_on_now`."""
+    now, limits, measures = present(record, settings.now), settings.limits, settings.measures
+    doubts = [
+        *context.wrong_clock,
+        *ahead(record, now),
+        *context.doubts,
+        *visit_under_way(record, context.visits_at(record), now),
+        *unchecked(record, limits, measures, settings.strangers),
+        *undecided(record, by_probe(record, limits, measures)),
+    ]
+    findings = [*of_the_past(record, station, shifts, events)] if station else []
+    findings += [*of_events(record, events), *of_probes(station, events)]
+    findings += [("check", doubt) for doubt in doubts]
+    findings.sort(key=lambda finding: get_args(Now).index(finding[0]))
+    awaited = {p.name: is_awaited(p, station) for p in station.probes} if station else {}
+    severities: list[Severity] = [event.severity for event in events if event.open]
+    severities += ["notice"] if context.doubts else []
+    return Status(
+        site=record.site,
+        state=findings[0][0] if findings else "normal",
+        severity=min(severities, key=get_args(Severity).index, default=None),
+        reasons=tuple(dict.fromkeys(message for _, message in findings)),
+        doubts=tuple(dict.fromkeys(doubts)),
+        until=overdue(record, station) if station else None,
+        last=record.local(record.last),
+        days=0,
+        alarm_days=0,
+        indicators=tuple(name for name in awaited if awaited[name]),
+        unwatched=tuple(name for name in awaited if not awaited[name]),
+    )
+
+
+def bear_on_now(record: Record, station: Station, events: Sequence[Event]) -> list[Event]:
+    """The open events, and those that are only just over."""
+    return [event for event in events if event.open or _is_recent(event, record, station)]
+
+
+def _is_recent(event: Event, record: Record, station: Station) -> bool:
+    return event.end >= record.local(station.clock.times[-1]) - timedelta(seconds=LATE)
 
 
 def of_events(record: Record, events: Sequence[Event]) -> Iterator[Sign]:
@@ -85,18 +137,16 @@ def of_probes(station: Station | None, events: Sequence[Event]) -> Iterator[Sign
 
 
 def of_the_past(
-    record: Record, station: Station, changes: Sequence[Change], events: Sequence[Event]
+    record: Record, station: Station, shifts: Sequence[Shift], events: Sequence[Event]
 ) -> Iterator[Sign]:
     """What is over as an event, and still bears on the water now."""
-    times = station.clock.times
     changing = {name for e in events if e.kind == "change" and e.open for name in e.indicators}
     shifted_at = {}
-    for change in changes:
-        lately = change.settled < len(times) and times[-1] - times[change.end] <= RETIRED
-        if lately and lingers(station, change):
-            name, start = station.probes[change.lead.row].name, record.local(times[change.start])
-            shifted_at[name] = int(times[change.end])
-            yield "shifted", Message("watch.now.shifted", start=start, indicator=name)
+    for shift in shifts:
+        name = station.probes[shift.row].name
+        shifted_at[name] = shift.end
+        start = record.local(shift.start)
+        yield "shifted", Message("watch.now.shifted", start=start, indicator=name)
     for probe, watching in zip(station.probes, station.watching[:, -1], strict=True):
         steady = watching and probe.name not in changing
         if steady and (move := drift(probe, shifted_at.get(probe.name)) or far_from_usual(probe)):
@@ -105,12 +155,11 @@ def of_the_past(
                 "shifted",
                 Message("watch.now.drifted", indicator=probe.name, was=was, value=value),
             )
-    since = record.local(times[-1]) - timedelta(seconds=LATE)
     sound = {
         p.name for p, fault in zip(station.probes, station.faults[:, -1], strict=True) if not fault
     }
     for event in events:
-        if event.kind == "probe" and event.either and event.end >= since:
+        if event.kind == "probe" and event.either and _is_recent(event, record, station):
             for name in sorted(sound.intersection(event.indicators)):
                 yield "check", Message("watch.now.doubted", end=event.end, indicator=name)
 

@@ -14,10 +14,11 @@ from limnos.parallel import cluster
 from limnos.reading import Inputs, ReadOptions, read
 from limnos.watching._limits import GivenLimits, Limit, built_in_limits, load_limits
 from limnos.watching._network import sites_in, watch_all
-from limnos.watching._one_station import MOST_INDICATORS, READINGS, Context, Outcome, Settings
+from limnos.watching._one_station import MOST_INDICATORS, READINGS, Outcome
 from limnos.watching._prepared import Prepared, prepare
 from limnos.watching._record import one_at_a_time, records
 from limnos.watching._result import Watch
+from limnos.watching._settings import Context, Settings
 from limnos.watching._sources import GivenSources, load_sources
 from limnos.watching._station import Series
 from limnos.watching._traits import traits_of
@@ -89,6 +90,7 @@ def assess(
     visits: Inputs | None = None,
     false_alarms: float = USUAL_FALSE_ALARMS,
     since: date | str | None = None,
+    checkpoints: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Watch:
     """`watch`, for readings that have been through `prepare`.
@@ -97,6 +99,7 @@ def assess(
     ----------
     prepared : the stations' readings.
     now, sources, limits, visits, false_alarms, since : as for `watch`.
+    checkpoints : whether to leave any for `resume`.
     options : how to read the files of sources and of visits.
     """
     table, measures = prepared.table, prepared.measures
@@ -129,7 +132,9 @@ def assess(
     # A standard names much that no station measures, so only an odd unit casts doubt on it.
     odd = prepared.odd_units if own in built_in_limits().values() else prepared.odd_names
     traced = TRACED // max(stations.height, 1)
-    settings = Settings(named, own, odd if own else [], measures, false_alarms, now, shared, traced)
+    settings = Settings(
+        named, own, odd if own else [], measures, false_alarms, now, shared, traced, checkpoints
+    )
     contexts = {
         site: Context(
             firsts.get(site),
@@ -160,6 +165,7 @@ def assess(
         since=max(firsts.values(), default=None),
         messages=tuple(dict.fromkeys(messages)),
         simulated=prepared.simulated or SIMULATED in notes,
+        checkpoints={each.status.site: each.checkpoint for each in outcomes if each.checkpoint},
     )
 
 

@@ -1,0 +1,131 @@
+"""The watch taken up from a checkpoint. It can only find that nothing has happened.
+
+A reading is judged by the week before it and by its day's figures, which a checkpoint has. So the
+watch's own steps give the same faults, scores and excesses here as on the whole record.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from limnos.quality import UnlearntError
+from limnos.watching import _detector, _status
+from limnos.watching._alarm import alarm_level
+from limnos.watching._checkpoint import Checkpoint, opened
+from limnos.watching._event import Event, Status
+from limnos.watching._faults import silences
+from limnos.watching._limits import Limit, breaches, by_probe
+from limnos.watching._prepared import Prepared
+from limnos.watching._record import Record, records
+from limnos.watching._settings import Settings
+from limnos.watching._station import Series, Station, examine
+
+ROUNDING = 0.999
+"""A score's last digit depends on how many readings are scored at once."""
+
+
+class Calm(NamedTuple):
+    """A station that is in the state in which it was, and whose open events have only gone on."""
+
+    status: Status
+    """With no days counted."""
+    events: list[Event]
+
+
+def resume(
+    prepared: Prepared, checkpoints: Mapping[str, Sequence[bytes]], *, now: datetime
+) -> dict[str, list[Calm]]:
+    """The stations of each site at which `assess` would find nothing new. Any other needs that.
+
+    Parameters
+    ----------
+    prepared : all the readings that have come since the checkpoints, and the marked visits.
+    checkpoints : by site, that of each of its stations. They keep the options of their watch.
+    now : as for `watch`.
+    """
+    parts = prepared.table.drop_nulls(["site", "time"]).partition_by("site", as_dict=True)
+    visits = prepared.visits.rows_by_key("site")
+    found = {}
+    for site, stored in checkpoints.items():
+        news = {new.site: new for new in records(parts[site,])} if (site,) in parts else {}
+        stations = []
+        for was in map(opened, stored):
+            if was and {*visits.get(site, ())} <= {*was.context.visits}:
+                with suppress(UnlearntError):
+                    stations.append(_calm(was, news.pop(was.record.site, None), now))
+        calm = [each for each in stations if each]
+        if len(calm) == len(stored) and not news:
+            found[site] = calm
+    return found
+
+
+def _calm(was: Checkpoint, new: Record | None, now: datetime) -> Calm | None:
+    record, context = _joined(was.record, new) if new else was.record, was.context
+    if record is None:
+        return None
+    visits, present = context.visits_at(record), _status.present(record, now)
+    water = {name: record.series[name] for name in was.probes}
+    station = examine(water, was.measures, visits, context.discounted_at(record), was.past)
+    last = max(was.record.series[name].times[-1] for name in was.probes)
+    first = int(station.clock.times.searchsorted(last, "right"))
+    if (
+        (station.faults[:, first - 1 :].T != was.faults).any()
+        or any(silences(record, station, visits, present, first - 1))
+        or any(_status.ahead(record, present))
+        or _has_moved(station, first, was.false_alarms)
+        or not all(shift.holds(station, first) for shift in was.shifts)
+    ):
+        return None
+    ends = {}
+    for name, limit in by_probe(record, was.limits, was.measures).items():
+        if new and name in new.series:
+            ends[name] = record.local(new.series[name].times[-1])
+            going = [e for e in was.events if (e.kind, *e.indicators) == ("limit", name) and e.open]
+            if not all(_is_no_worse(new.series[name], event, limit) for event in going):
+                return None
+            since, sides = record.local(was.record.last), {event.below for event in going}
+            for event in breaches(record, station, {name: limit}):
+                if event.end > since and event.below not in sides:
+                    return None
+    events = []
+    for event in was.events:
+        end = record.local(station.clock.times[-1])
+        end = ends.get(event.indicators[0], event.end) if event.kind == "limit" else end
+        events.append(replace(event, end=end) if event.open else event)
+    settings = Settings(None, was.limits, was.strangers, was.measures, was.false_alarms, now, {}, 0)
+    status = _status.status_of(record, station, events, was.shifts, settings, context)
+    return Calm(status, [e for e in events if e.open]) if status.state == was.state else None
+
+
+def _joined(old: Record, new: Record) -> Record | None:
+    """None for a late or a rival reading, another indicator, or another time zone."""
+    if new.zoned != old.zoned or (new.offsets != old.offsets[-1]).any():
+        return None
+    series, last = dict(old.series), old.last
+    for name, later in new.series.items():
+        times = later.times
+        if name not in series or times[0] <= last or (times[1:] == times[:-1]).any():
+            return None
+        series[name] = Series._make(map(np.concatenate, zip(series[name], later, strict=True)))
+    return replace(old, series=series)
+
+
+def _has_moved(station: Station, first: int, false_alarms: float) -> bool:
+    """Whether either question may be answered with a yes, from this place in the clock on."""
+    last = station.clock.times[first - 1]
+    if any((p.excess[:, p.baseline.clock.times > last] > 0).any() for p in station.probes):
+        return True
+    score = _detector.scores(station, first).max(axis=0)
+    return bool((score > ROUNDING * alarm_level(station.clock, score, false_alarms)).any())
+
+
+def _is_no_worse(new: Series, breach: Event, limit: Limit) -> bool:
+    """Whether each reading goes on with a breach that is as grave as it can become."""
+    side, bound = (-1, limit.min) if breach.below else (1, limit.max)
+    values, worst = side * new.values, side * (breach.value or 0)
+    within = (values > side * bound) & (values <= worst) & (new.sign != -side)
+    return breach.severity == limit.severity[side > 0] and bool(within.all())
