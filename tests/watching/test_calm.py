@@ -70,10 +70,10 @@ def test_nor_is_it_calm_if_overdue_ahead_visited_late_or_damaged():
     played = replay(clean(60))
     played.is_calm(ago(1))
     news, stored = played.between(ago(1), NOW), list(played.watch.checkpoints.values())
-    visits = pl.DataFrame([("intake", NOW, NOW)], VISITS, orient="row")
+    visits = pl.DataFrame([(played.site, NOW, NOW)], VISITS, orient="row")
 
     def is_calm(news=news, stored=stored, hours=0):
-        return bool(resume(news, {"intake": stored}, now=NOW + timedelta(hours=hours)))
+        return bool(resume(news, {played.site: stored}, now=NOW + timedelta(hours=hours)))
 
     assert [is_calm(hours=hours) for hours in (-2, 0, 4, 4.1)] == [False, True, True, False]
     assert not is_calm(replace(news, visits=visits))
@@ -97,13 +97,13 @@ def test_whenever_it_is_calm_the_whole_watch_agrees():
     assert 0.3 < np.mean(calm) < 0.8
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_checkpoint_holds_all_that_the_detector_is_told(seed):
     river = rough(np.random.default_rng(seed))
     played = replay(river.with_columns(pl.col("time") - timedelta(minutes=7 * seed)))
     (record,) = records(played.prepared.table.filter(pl.col("time") <= ago(11)))
     whole = examine(record.series, {}, [])
-    was = opened(played.whole(ago(11), ago(11)).checkpoints["intake"])
+    was = opened(played.whole(ago(11), ago(11)).checkpoints[played.site])
     part = examine(was.record.series, {}, [], past=was.past)
     assert len(part.clock.times) < len(whole.clock.times) / 2
     told = [

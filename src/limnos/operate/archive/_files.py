@@ -1,6 +1,6 @@
 """The two places in which a reading may be: the table `recent`, and a year's Parquet file."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -19,7 +19,8 @@ STORED = pl.Schema({**{name: SCHEMA[name] for name in COLUMNS}, "source": pl.Cat
 PLACE = ["site", "time", "utc_offset", "depth", "layer", "indicator"]
 """Results that share these are of one reading."""
 _EPOCH, _TICK = datetime(1970, 1, 1), timedelta(microseconds=1)
-_OF_SITES = "project = ?1 AND site IN (SELECT value FROM json_each(?2))"
+Since = datetime | Mapping[str, datetime]
+"""One time for all sites, or one for each."""
 
 
 def ticks(time: datetime) -> int:
@@ -31,24 +32,30 @@ def time_at(ticks: int) -> datetime:
 
 
 def rows_of(
-    workspace: Workspace, project_id: str, sites: Collection[str], since: datetime = datetime.min
+    workspace: Workspace, project_id: str, sites: Collection[str], since: Since = datetime.min
 ) -> pl.LazyFrame:
     """The `STORED` columns, and whether each row is a `repeat` of another source's.
 
     Collect it soon: once the sites have changed, a round may delete the files.
     """
-    given = project_id, encoded(list(sites)), ticks(since)
+    firsts = dict.fromkeys(sites, since) if isinstance(since, datetime) else since
+    given = project_id, encoded({site: ticks(firsts[site]) for site in sites})
+    of_sites = "json_each(?2) AS asked CROSS JOIN {} AS kept ON project = ?1 AND site = asked.key"
+    columns = ", ".join(f"kept.{name}" for name in STORED)
     with workspace.transaction():
         files = workspace.execute(
-            f"SELECT file FROM years WHERE {_OF_SITES} AND last >= ?3 ORDER BY site, year", *given
+            f"SELECT file FROM {of_sites.format('years')} AND last >= asked.value "
+            "ORDER BY site, year",
+            *given,
         )
         rows = workspace.execute(
-            f"SELECT {', '.join(STORED)} FROM recent WHERE {_OF_SITES} AND time >= ?3", *given
+            f"SELECT {columns} FROM {of_sites.format('recent')} AND time >= asked.value", *given
         )
     recent = pl.DataFrame(rows, {**STORED, "time": pl.Int64}, orient="row").cast(STORED)
     parts = [recent.lazy().with_columns(repeat=False)]
     if paths := [_folder(workspace, project_id) / file for (file,) in files]:
-        parts.insert(0, pl.scan_parquet(paths, glob=False).filter(pl.col("time") >= since))
+        first = since if isinstance(since, datetime) else pl.col("site").replace_strict(since)
+        parts.insert(0, pl.scan_parquet(paths, glob=False).filter(pl.col("time") >= first))
     return pl.concat(parts)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from limnos.operate.archive._files import collected, rows_of, time_at
+from limnos.operate.archive._files import Since, collected, rows_of, time_at
 from limnos.operate.store import Workspace
 from limnos.watching import COLUMNS, VISITS, Prepared
 
@@ -73,7 +73,7 @@ def load(
     project_id: str,
     sites: Collection[str] | None = None,
     *,
-    since: datetime = datetime.min,
+    since: Since = datetime.min,
     without: str | None = None,
 ) -> Prepared:
     """The readings of some sites, or of all, `without` those of one source.

@@ -61,7 +61,7 @@ class Network:
             discounted=[span for span in spans if span[3]],
             network=sorted({*measured, *prepared.measures}),
         )
-        return watching.assess(prepared, now=self.now, **self._options)
+        return watching.assess(prepared, now=self.now, checkpoints=True, **self._options)
 
     @cached_property
     def _retired(self) -> dict[str, list[str]]:
@@ -79,7 +79,9 @@ class Network:
     def _settings(self) -> str:
         project = self.project
         sources = [(file.stored, project.how_read(file)) for file in project.in_use("training")]
-        return encoded([version("limnos"), project.settings, project.model, sources])
+        known = archive.load(self.workspace, project.id, [])
+        names = sorted(known.measures.items()), known.odd_names, known.odd_units
+        return encoded([version("limnos"), project.settings, project.model, sources, names])
 
     def _spans(self) -> Iterator[tuple[str, Span]]:
         if self.project.settings.visits and self.sites:

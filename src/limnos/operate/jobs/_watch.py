@@ -1,6 +1,6 @@
 """The watch's part of a round: only the sites of which something may have changed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time, timedelta
 
 from msgspec import Struct
@@ -9,12 +9,13 @@ from limnos.messages import Message
 from limnos.operate import archive, incidents
 from limnos.operate.archive import Site
 from limnos.operate.incidents import Condition, Found, Incident, Standing
+from limnos.operate.jobs import _checkpoints
 from limnos.operate.jobs._events import condition_of, standing_of
 from limnos.operate.jobs._network import Network
 from limnos.operate.jobs._uploads import take_uploads
 from limnos.operate.store import Project, Workspace, decoded, encoded
 from limnos.results import Severity
-from limnos.watching import MEMORY, Watch, is_gauge
+from limnos.watching import MEMORY, Event, Status, Watch, is_gauge
 
 IMPORTED = timedelta(days=30)
 """Of a site's first readings, the events of this last stretch become incidents."""
@@ -47,28 +48,43 @@ def assess_watch(
     rows = workspace.execute("SELECT site, record FROM watched WHERE project = ?", project.id)
     before = {site: decoded(record, Progress) for site, record in rows}
     due = [site for site in network.sites.values() if _is_due(site, before.get(site.name), network)]
-    going = incidents.incidents(workspace, project.id, open_only=True)
-    horizons = {site.name: _horizon(site, before.get(site.name), going, network) for site in due}
     gone = before.keys() - network.sites.keys()
     examined |= {station: datetime.min for site in gone for station in before[site].stations}
-    after = {}
-    for batch in _batches(due):
+    after: dict[str, Progress] = {}
+
+    def note(
+        site: Site,
+        statuses: Iterable[Status],
+        events: Iterable[Event],
+        units: Mapping[str, str],
+        horizon: datetime,
+    ) -> Progress:
+        was = before.get(site.name)
+        standings = [standing_of(status, site, network.now) for status in statuses]
+        after[site.name] = progress = _progress(site, standings, network)
+        examined.update(dict.fromkeys(progress.stations + (was.stations if was else []), horizon))
+        found.standings += standings
+        found.conditions += [
+            condition_of(event, site, units, network.now, imported=was is None)
+            for event in events
+            if event.site in progress.stations and (event.open or event.end >= horizon)
+        ]
+        return progress
+
+    same = [s for s in due if s.name in before and before[s.name].digest == network.digest(s)]
+    for site, stations, units in _checkpoints.calm(network, same):
+        events = [event for each in stations for event in each.events]
+        note(site, [each.status for each in stations], events, units, datetime.max)
+    rest = [site for site in due if site.name not in after]
+    going = incidents.incidents(workspace, project.id, open_only=True)
+    horizons = {site.name: _horizon(site, before.get(site.name), going, network) for site in rest}
+    left: dict[str, tuple[str, bytes] | None] = dict.fromkeys(gone)
+    for batch in _batches(rest):
         watch = network.watch(batch, min(horizons[site.name] for site in batch))
         for site in batch:
-            was, horizon = before.get(site.name), horizons[site.name]
-            standings = [
-                standing_of(status, site, network.now)
-                for status in watch.stations
-                if network.site_of(status.site) is site
-            ]
-            after[site.name] = progress = _progress(site, standings, network)
-            examined |= dict.fromkeys([*progress.stations, *(was.stations if was else [])], horizon)
-            found.standings += standings
-            found.conditions += [
-                condition_of(event, site, watch.units, network.now, imported=was is None)
-                for event in watch.found
-                if event.site in progress.stations and (event.open or event.end >= horizon)
-            ]
+            own = [status for status in watch.stations if network.site_of(status.site) is site]
+            progress = note(site, own, watch.found, watch.units, horizons[site.name])
+            left[site.name] = _checkpoints.left_by(watch, progress.stations, progress.through)
     if network.sites and not any(each.stations for each in (before | after).values()):
         measured = sorted({name for site in network.sites.values() for name in site.indicators})
         why = Message("watch.error.no_water", indicators=measured)
@@ -80,6 +96,7 @@ def assess_watch(
 
     def done() -> None:
         archive.assessed(workspace, project.id, due)
+        _checkpoints.keep(network, left)
         workspace.execute_many(
             "DELETE FROM watched WHERE project = ? AND site = ?", ((project.id, s) for s in gone)
         )

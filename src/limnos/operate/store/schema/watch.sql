@@ -12,3 +12,12 @@ CREATE TABLE IF NOT EXISTS watched_uploads (
     digest TEXT NOT NULL,
     conditions TEXT NOT NULL  -- what was wrong with them, as JSON
 );
+
+-- What the last whole watch of a site left. It is a cache: any row may be deleted.
+CREATE TABLE IF NOT EXISTS checkpoints (
+    project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
+    site TEXT NOT NULL,
+    through TEXT NOT NULL,  -- the last reading in it
+    stations BLOB NOT NULL,
+    PRIMARY KEY (project, site)
+);

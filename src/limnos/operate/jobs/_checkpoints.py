@@ -1,0 +1,53 @@
+"""The checkpoints of sites' watches. They only save time, and may be deleted at any moment."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+
+import msgspec
+
+from limnos import watching
+from limnos.operate import archive
+from limnos.operate.archive import Site
+from limnos.operate.jobs._network import Network
+from limnos.watching import Calm, Watch
+
+SITES_AT_ONCE = 250
+
+
+def left_by(watch: Watch, stations: Sequence[str], through: datetime) -> tuple[str, bytes] | None:
+    """A site's, if each of its `stations` has one."""
+    found = [watch.checkpoints.get(station) for station in stations]
+    return (through.isoformat(), msgspec.msgpack.encode(found)) if found and all(found) else None
+
+
+def keep(network: Network, left: Mapping[str, tuple[str, bytes] | None]) -> None:
+    """Each whole watch of a site must replace its checkpoint, or remove it."""
+    workspace, project_id = network.workspace, network.project.id
+    workspace.execute_many(
+        "DELETE FROM checkpoints WHERE project = ? AND site = ?", ((project_id, s) for s in left)
+    )
+    workspace.execute_many(
+        "INSERT INTO checkpoints VALUES (?, ?, ?, ?)",
+        ((project_id, site, *row) for site, row in left.items() if row),
+    )
+
+
+def calm(
+    network: Network, sites: Sequence[Site]
+) -> Iterator[tuple[Site, list[Calm], Mapping[str, str]]]:
+    """Those of the `sites` at which nothing has happened, with their stations and the units."""
+    workspace, project_id = network.workspace, network.project.id
+    for first in range(0, len(sites), SITES_AT_ONCE):
+        stored, since = {}, {}
+        for site in sites[first : first + SITES_AT_ONCE]:
+            sql = "SELECT through, stations FROM checkpoints WHERE project = ? AND site = ?"
+            for text, stations in workspace.execute(sql, project_id, site.name):
+                through = datetime.fromisoformat(text)
+                is_late = site.unassessed is not None and site.unassessed <= through
+                if site.last.date() == through.date() and not is_late:
+                    stored[site.name] = msgspec.msgpack.decode(stations, type=list[bytes])
+                    since[site.name] = through + timedelta.resolution
+        if stored:
+            news = archive.load(workspace, project_id, stored, since=since)
+            for name, stations in watching.resume(news, stored, now=network.now).items():
+                yield network.sites[name], stations, news.units
