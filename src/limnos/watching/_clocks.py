@@ -39,12 +39,14 @@ class ClockReset(NamedTuple):
         return Message("watch_doubt.clock_was_reset", self.place, dated=self.dated)
 
 
-def without_resets(reading: Reading) -> tuple[Reading, list[ClockReset]]:
+def without_resets(
+    reading: Reading, now: datetime = datetime.max
+) -> tuple[Reading, list[ClockReset]]:
     """Less the rows of clocks that were reset, and one reset for each site that has such rows."""
     first, last = reading.observations.select(first=_TIME.min(), last=_TIME.max()).row(0)
     if first is None or last - first < LONG:
         return reading, []
-    runs = _reset(pl.concat(map(_runs, reading.sheets)))
+    runs = _reset(pl.concat(_runs(sheet, now) for sheet in reading.sheets))
     rows = runs.select("file", "row", "before", "newest").explode("row").with_columns(*_ROW)
     if rows.is_empty():
         return reading, []
@@ -74,10 +76,11 @@ def without_resets(reading: Reading) -> tuple[Reading, list[ClockReset]]:
     ]
 
 
-def _runs(sheet: Sheet) -> pl.DataFrame:
+def _runs(sheet: Sheet, now: datetime) -> pl.DataFrame:
     """Each site's rows in the order of their writing, cut wherever the date leaps."""
     step = _TIME.diff().over("site")
     rows = sheet.rows.select("site", "row", "time").drop_nulls()
+    rows = rows.filter(_TIME - LONG < now)  # To come back from a mistyped year is no reset.
     # A leap says nothing of which way the file runs.
     rising = rows.select((step > 0).filter((step != 0) & (step.abs() < LONG)).mean()).item()
     rising = 1 if rising is None else rising

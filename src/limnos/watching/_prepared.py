@@ -58,7 +58,7 @@ def prepare(reading: Reading, now: datetime) -> Prepared:
     now : the time by which a row is judged to be dated in the future.
     """
     reading, ignored = without_housekeeping(reading)
-    reading, resets = without_resets(reading)
+    reading, resets = without_resets(reading, now.replace(tzinfo=None))
     table = reading.observations.select(COLUMNS)
     if (blanks := withheld(reading)).height:
         table = pl.concat([table, blanks], rechunk=False)

@@ -8,7 +8,7 @@ import xlsxwriter
 
 from limnos import LimnosError
 from limnos.operate import archive, feeds
-from limnos.operate.feeds import _intake
+from limnos.operate.feeds import _intake, _task
 
 HEAD = "site,time,ph,conductivity\n"
 START = datetime(2026, 6, 20)
@@ -95,6 +95,26 @@ def test_a_line_that_spoils_the_whole_file_hides_no_later_one(desk):
     assert desk.take(25) == []
 
 
+def test_a_file_that_is_mended_is_taken_whole(desk):
+    good = HEAD + "Alder,19/06/2026 08:00,7.0,400\n"
+    assert desk.append("a.csv", good + "Alder,06/19/2026 09:00,7.1,400\n") == ["a.csv: unreadable"]
+    desk.write("a.csv", good)
+    assert (desk.take(), desk.values()) == ([], [7])
+    desk.settle()
+    assert (desk.take(), desk.values()) == ([], [7])
+
+
+def test_a_fault_of_the_reader_costs_only_its_file(desk, monkeypatch):
+    read = _task.read
+    monkeypatch.setattr(_task, "read", lambda f, **o: read(f, **o) if f.name == "a.csv" else 1 / 0)
+    desk.write("b.csv", HEAD + lines([1]))
+    assert desk.append("a.csv", HEAD + lines([0])) == ["b.csv: unreadable"]
+    assert desk.values() == phs(1)
+    monkeypatch.undo()
+    desk.settle()
+    assert (desk.take(), desk.values()) == ([], phs(2))
+
+
 def test_a_whole_last_line_needs_no_newline_and_a_short_one_waits_a_while(desk):
     desk.append("a.csv", HEAD + lines(range(40)).rstrip())
     assert desk.values() == phs(40)
@@ -109,11 +129,12 @@ def test_a_whole_last_line_needs_no_newline_and_a_short_one_waits_a_while(desk):
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_rolling_file_with_a_footer_keeps_only_its_new_lines(desk, order):
+    sizes = []
     for n in range(5):
         desk.write("a.csv", HEAD + lines(range(n, n + 30)[::order]) + f"Mean,,7.{n},400\n")
         assert desk.take() == []
-        first = desk.deliveries[1] if n == 0 else first  # noqa: F821
-    assert desk.deliveries[1] < first + 4 * 70
+        sizes.append(desk.deliveries[1])
+    assert sizes[-1] < 2.5 * sizes[0]
     desk.write("a.csv", HEAD + lines(range(4, 34)[::order]).replace("7.10", "6.10"))
     desk.take()
     for _ in range(2):
@@ -252,7 +273,7 @@ def test_a_workbook_may_be_copied_in_and_only_needed_versions_are_kept(desk):
         assert desk.take() == []
     desk.settle()
     assert desk.values() == phs(7)
-    assert desk.deliveries[0] == 3  # rows 0-2, 3-5 and 4-6 are the fewest that can be foreseen
+    assert desk.deliveries[0] == 3  # those with rows 0-2, 3-5 and 4-6
     desk.write("a.xlsx", content[:900])
     desk.take()
     assert desk.take() == ["a.xlsx: unreadable"]

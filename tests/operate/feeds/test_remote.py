@@ -38,7 +38,7 @@ def test_an_address_is_asked_only_for_what_has_changed(desk, serve):
         ((403, {}, b""), "HTTP status 403"),
         ((200, {"Content-Length": 150}, table(7, 8)[:-1]), "does not answer"),
         ((200, {}, table(*[7] * 9)), "serves more than"),
-        ((200, {}, b"<html>Sign in</html>\n"), "cannot be read"),
+        ((200, {}, b"<html>\n<p>Sign in</p>\n</html>\n"), "cannot be read"),
     ],
 )
 def test_an_address_that_fails_is_told_without_its_secret(desk, serve, monkeypatch, answer, words):
@@ -80,6 +80,11 @@ class Usgs:
         address = urlsplit(request.path)
         query = dict(parse_qsl(address.query))
         assert address.path == "/ogcapi/v1/collections/continuous/items"
+        # Several values of one field come as a CQL2 filter in the body.
+        body = json.loads(request.rfile.read(int(request.headers["Content-Length"])))
+        wanted = {each["args"][0]["property"]: each["args"][1] for each in body["args"]}
+        assert "00400" in wanted["parameter_code"]
+        stations = wanted.get("monitoring_location_id") or [query["monitoring_location_id"]]
         if self.is_busy:
             return 429, {"Retry-After": 3600}, b"{}"
         self.asked.append(query)
@@ -101,7 +106,7 @@ class Usgs:
                 },
             }
             for (series, time), value in self.values.items()
-            if time >= since[:13] and "USGS-01646500" in query["monitoring_location_id"]
+            if time >= since[:13] and "USGS-01646500" in stations
         ]
         more = urlencode(query | {"offset": offset + 2})
         link = {"rel": "next", "href": f"http://{request.headers['Host']}{address.path}?{more}"}

@@ -14,12 +14,11 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from limnos.errors import LimnosError
 from limnos.operate.feeds import _lines, _troubles
 from limnos.operate.feeds._kept import Delivery
 from limnos.operate.feeds._records import Anchor, File
 from limnos.operate.feeds._results import AHEAD, MOMENT, ahead_of
-from limnos.operate.feeds._task import Parsed, columns_of, options_for
+from limnos.operate.feeds._task import FAULTS, Parsed, columns_of, options_for
 from limnos.operate.feeds._version import Rest, Version
 from limnos.reading import Loss, Reading, Upload, loss_in, read
 from limnos.watching import prepare
@@ -97,7 +96,7 @@ def _read(group: list[Appended], options: Mapping[str, Any]) -> tuple[Reading | 
         reading = read(
             Upload(first.file.name, content), **options_for(first.file, options, content)
         )
-    except LimnosError:
+    except FAULTS:
         reading = None
     return reading, table.with_row_index("row", start)
 

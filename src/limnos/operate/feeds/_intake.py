@@ -160,9 +160,11 @@ class Intake:
     @cached_property
     def _sites(self) -> dict[str, str]:
         """What each file would be named after if the whole folder were read."""
-        if self.kept.feed.kind not in ("folder", "inbox"):
-            return dict.fromkeys(self.names, self.kept.feed.label)
-        return dict(zip(self.names, sites_at(self.kept.feed.label, self.names), strict=True))
+        feed = self.kept.feed
+        if feed.kind == "address":  # Its path may be a secret, and its host may serve others.
+            return {feed.label: f"{feed.label} {feed.id}"}
+        names = self.names if feed.kind in ("folder", "inbox") else ()
+        return dict(zip(names, sites_at(feed.label, names), strict=True))
 
     def _check_headers(self, parsed: Parsed) -> None:
         kept, file = self.kept, parsed.file

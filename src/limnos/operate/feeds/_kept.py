@@ -98,14 +98,12 @@ class Kept:
         Returns what only the next will have.
         """
         version, before, owed = self._version(name)
-        later = self.execute(
-            f"SELECT continues FROM deliveries WHERE {_FILE} AND id > ?4", name, version
-        )
-        if any(continues for (continues,) in later):
-            return set(seen or ())
-        # Of workbooks that could not be read, the newest is enough.
-        self.execute(f"DELETE FROM deliveries WHERE {_FILE} AND id > ?4 AND aside", name, version)
-        if seen is None or owed is None or not owed.issubset(seen):
+        last = f"(SELECT max(id) FROM deliveries WHERE {_FILE})"
+        # Of the versions that showed no lines and no readings, the newest is enough.
+        unread = f"id = {last} AND id > ?4 AND aside AND NOT continues"
+        self.execute(f"DELETE FROM deliveries WHERE {unread}", name, version)
+        is_last = self.execute(f"SELECT {last}", name) == [(version,)]
+        if seen is None or owed is None or not (is_last and owed.issubset(seen)):
             return set(seen or ()) - before
         self.execute(f"DELETE FROM deliveries WHERE {_FILE} AND id = ?4", name, version)
         return owed | (set(seen) - before)

@@ -14,15 +14,21 @@ from limnos.operate.feeds import _lines, _results, _troubles
 from limnos.operate.feeds._doubts import note_failure, note_unread
 from limnos.operate.feeds._kept import Delivery
 from limnos.operate.feeds._records import Anchor
-from limnos.operate.feeds._task import Parsed, Task, is_remapped, outcome
+from limnos.operate.feeds._task import FAULTS, Parsed, Task, is_remapped, outcome
 from limnos.operate.feeds._version import mark_of
 from limnos.reading import Reading
 
 
 def parse(task: Task) -> Parsed:
-    task.file.position, task.file.waits = 0, False
-    is_plain = task.is_watched and _lines.is_text(task.content)
-    parsed = _from_lines(task) if is_plain else _from_whole(task)
+    file, is_text = task.file, _lines.is_text(task.content)
+    file.position, file.waits = 0, False
+    try:
+        parsed = _from_lines(task) if task.is_watched and is_text else _from_whole(task)
+    except FAULTS as fault:  # One of Limnos's own, which must not stop the other files.
+        error = LimnosError("feed.failed", Place(file.name), cause=type(fault).__name__)
+        file.position, file.anchor, file.behind = 0, None, True
+        note_failure(file, error, task.now, None, is_written=True)
+        parsed = Parsed(file, Delivery(task.content, aside=True, is_whole=True), error=error)
     parsed.original = task.original
     return parsed
 
@@ -83,7 +89,7 @@ def _from_lines(task: Task) -> Parsed:
 
 
 def _read_lines(task: Task, lines: list[str]) -> tuple[Reading, bool]:
-    """And whether an unfinished last line was held back, beyond those that the reader leaves out."""
+    """And whether a last line that lacks cells was held back, though the reader would use it."""
     whole, codec = _lines.finished(lines), _lines.codec_of(task.content)
     if len(whole) == len(lines) or not whole:
         return task.read(task.content), False
@@ -111,12 +117,11 @@ def _is_line_by_line(reading: Reading, lines: list[str]) -> bool:
 
 def _all_read(task: Task, reading: Reading, lines: list[str], new: list[int]) -> Parsed:
     file, codec, before = task.file, _lines.codec_of(task.content), task.file.anchor
-    if is_remapped(file, reading):
-        # New lines have shown the old ones to mean something else, or the header was corrected.
-        file.due = task.now if task.taken else file.due
-        new = new if task.taken else list(range(len(lines)))
     # What was set aside is read at last. A copy's lines were read under the other name.
     is_all = len(new) == len(lines) or (file.behind and not task.original)
+    if is_remapped(file, reading):
+        # New lines have shown the old ones to mean something else, or the header was corrected.
+        is_all, file.due = True, task.now if task.taken else file.due
     note_unread(file, reading, task.now)
     cut = len(lines) if len(_lines.finished(lines)) < len(lines) else None
     parsed = outcome(task, reading, None if is_all else {n + 1 for n in new}, cut)
@@ -124,7 +129,9 @@ def _all_read(task: Task, reading: Reading, lines: list[str], new: list[int]) ->
     file.behind = any(fault in file.troubles for fault in _troubles.SET_ASIDE)
     heads = {row - 1 for sheet in reading.sheets for row in sheet.header}
     is_alike = bool(before and file.anchor and before.head == file.anchor.head)
-    if task.taken or (is_alike and not parsed.revises and not reading.sheets[1:]):
+    if is_all and not task.taken:
+        parsed.delivery = Delivery(task.content, is_whole=bool(task.seen))
+    elif task.taken or (is_alike and not parsed.revises and not reading.sheets[1:]):
         parsed.delivery = Delivery(_lines.join((lines[n] for n in new), codec), continues=True)
     elif not (before and heads.issuperset(new)):  # Many a header says when it was written.
         parsed.delivery = Delivery(_lines.join((lines[n] for n in sorted({*heads, *new})), codec))

@@ -16,8 +16,7 @@ def replay(intake: Intake, old: File) -> None:
     kept, done = intake.kept, []
     file = File(old.name, old.stamp, kept.feed.settled, old.options)
     file.shown = old.shown if old.settled == kept.feed.settled else {}
-    # A rotated file still stands for the same station.
-    file.named = {site: to for site, to in old.named.items() if site != to}
+    file.named = dict(old.named)
     for content, taken in _versions(kept.deliveries(old.name)):
         task = intake.bare_task(file, content)
         task.taken = taken

@@ -29,6 +29,8 @@ def forerunner(kept: Kept, name: str) -> File | None:
 def name_sites(kept: Kept, parsed: Parsed, in_folder: str | None) -> None:
     """`in_folder` is what it would be named after if its whole folder were read."""
     file = parsed.file
+    if parsed.headers:
+        file.named = {site: to for site, to in file.named.items() if site in parsed.named}
     if not (new := [site for site in parsed.named if site not in file.named]):
         return
     before = parsed.original or forerunner(kept, file.name)

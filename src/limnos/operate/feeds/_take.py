@@ -75,7 +75,7 @@ def _poll(kept: Kept, now: datetime) -> None:
             _take_folder(kept, now)
         elif feed.kind == "address":
             version = _address.fetch(feed, kept.stamps().get(feed.label))
-            Intake(kept, now, [feed.label]).take([version] if version else [])
+            Intake(kept, now).take([version] if version else [])
         elif feed.kind == "usgs":
             from limnos.operate.feeds._usgs import take_stations
 

@@ -15,6 +15,8 @@ from limnos.operate.feeds._records import File
 from limnos.reading import Reading, ReadOptions, Remark, Upload, read
 from limnos.watching import Prepared, prepare
 
+FAULTS = (Exception, pl.exceptions.PanicException)
+
 
 @dataclass
 class Task:
