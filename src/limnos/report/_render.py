@@ -11,13 +11,14 @@ from limnos.errors import LimnosError
 from limnos.messages import PYTHON, SIMULATED, Voice, languages
 from limnos.output import PathLike, write_text
 from limnos.report import _words, drawing
-from limnos.report.pages import Page, as_notice, laid_out
+from limnos.report.pages import Page, as_notice, chart_of, laid_out
 from limnos.results import Result
 
 if TYPE_CHECKING:
     import altair
 
     from limnos.bloom import Forecast
+    from limnos.watching import Trace, Watch
 
 
 def html(result: Result, *, language: str | None = None, voice: Voice = PYTHON) -> str:
@@ -102,6 +103,21 @@ def charts(
     """
     page = laid_out(result, _speaking(voice, language))
     return {name: drawing.as_altair(chart) for name, chart in page.charts.items()}
+
+
+def event_png(watch: "Watch", trace: "Trace", *, language: str | None = None) -> bytes:
+    """The chart of one event, as a PNG.
+
+    Parameters
+    ----------
+    watch, trace : a watch, and one of its `traces`.
+    language : "en", "ko" or "zh". By default English.
+    """
+    import vl_convert
+
+    chart = chart_of(trace, watch, _speaking(PYTHON, language))
+    with drawing.being_drawn({"event": chart}) as drawn:
+        return vl_convert.svg_to_png(str(drawn["event"]()), scale=1.5)
 
 
 def notebook_html(result: Result) -> str:

@@ -7,8 +7,7 @@ from datetime import datetime
 from limnos.messages import SIMULATED, Message
 from limnos.operate import incidents
 from limnos.operate.incidents import Incident
-from limnos.operate.notify._letters import gravest_first, summary, worded
-from limnos.operate.notify._policy import severity
+from limnos.operate.notify._letters import QUIET, gravest_first, state_of, summary, worded
 from limnos.operate.notify._records import Letter, Recipient, Unsent
 from limnos.operate.store import Project, Workspace
 
@@ -27,9 +26,9 @@ def digest(
     still_open = incidents.incidents(workspace, project.id, open_only=True)
     still_open = [each for each in still_open if each.condition.kind != "notice"]
     missed = [each for each in missed if each.condition.kind != "notice"]
-    logged = [each for each in missed if severity(each) == "log"]
-    old = [each for each in missed if severity(each) != "log"]
-    alarms = sum(severity(each) == "alarm" for each in still_open)
+    logged = [each for each in missed if each.severity == "log"]
+    old = [each for each in missed if each.severity != "log"]
+    alarms = sum(each.severity == "alarm" for each in still_open)
     title = Message("notify.digest.title", project=project.name, day=now.date())
     lead = Message(
         "notify.digest.lead", title=title, open=len(still_open), alarms=alarms, old=len(old)
@@ -40,7 +39,7 @@ def digest(
         _listed("open", still_open, project),
         _listed("old", old, project),
         _listed("logged", logged, project, MOST_LISTED if recipient.lowest == "log" else 0),
-        list(_sites(workspace, project, now)),
+        list(_sites(workspace, project, still_open, now)),
         [each.message for each in failed[:MOST_LISTED]],
     ]
     return worded("digest", title, parts, recipient.language)
@@ -57,21 +56,23 @@ def _listed(
     return [Message(f"notify.digest.{heading}", count=len(found)), *lines]
 
 
-def _sites(workspace: Workspace, project: Project, now: datetime) -> Iterator[Message]:
+def _sites(
+    workspace: Workspace, project: Project, still_open: list[Incident], now: datetime
+) -> Iterator[Message]:
+    conditions = [each.condition for each in still_open if each.severity != "log"]
+    doubted = {each.site for each in conditions if each.kind in ("delivery", "failure")}
     by_state = defaultdict(list)
     for standing in incidents.standings(workspace, project.id):
-        expired = standing.until and standing.until < now.replace(tzinfo=None)
-        code = "notify.digest.out_of_date" if expired else _state(project, standing.state)
-        by_state[code].append(standing.site or project.name)
+        state = state_of(standing, project)
+        if standing.until and standing.until < now.replace(tzinfo=None):
+            state = Message("operate.state.out_of_date")
+        elif standing.state in QUIET and doubted & {standing.site, ""}:
+            state = Message("operate.state.check")
+        by_state[state].append(standing.site or project.name)
     if not by_state:
         yield Message("notify.digest.no_sites")
-    for code, sites in by_state.items():
-        yield Message("notify.digest.state", state=Message(code), count=len(sites), sites=sites)
+    for state, sites in by_state.items():
+        yield Message("notify.digest.state", state=state, count=len(sites), sites=sites)
     for site, until in incidents.silenced(workspace, project.id, now).items():
         until = until.astimezone(now.tzinfo)
         yield Message("notify.digest.silenced", site=site or project.name, until=until)
-
-
-def _state(project: Project, state: str) -> str:
-    groups = {"watch": "watch.state", "bloom": "bloom.advice", "source": "notify.digest.finding"}
-    return f"{groups[project.job]}.{state}"

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from typing import get_args
 
 from limnos.messages import SIMULATED, Message, Voice
-from limnos.operate.incidents import Incident
-from limnos.operate.notify._policy import OF_THE_WATER, severity
+from limnos.operate.incidents import Incident, Standing
+from limnos.operate.notify._policy import OF_THE_WATER
 from limnos.operate.notify._records import Letter, Recipient, Step, Telling, Told, Topic
 from limnos.operate.store import Project
 from limnos.results import Severity
 
-MOST_IN_FULL = 5
+MOST_IN_FULL, MOST_CHARTS, MOST_NAMED = 5, 3, 6
 NAME_WIDTH, TITLE_WIDTH = 40, 100
+QUIET = ("normal", "none")
+_STATES = {"watch": "watch.state", "bloom": "advice.label", "source": "operate.state"}
 
 
 def letters(
@@ -22,19 +24,23 @@ def letters(
     known: Sequence[Incident],
     steps: Mapping[int, Step],
     last: Mapping[int, Told],
+    standings: Sequence[Standing],
 ) -> list[Letter]:
     """One letter for each topic. `known` has every open incident, and all those of `steps`."""
     groups: dict[Topic, list[Incident]] = defaultdict(list)
+    advice: Topic | None = None
     for incident in gravest_first(each for each in known if each.id in steps):
-        if incident.condition.kind != "notice":
-            grave: Topic = "alarm" if severity(incident) == "alarm" else "notice"
-            groups["end" if steps[incident.id] == "end" else grave].append(incident)
-        else:  # It goes with the round's advice, which was sorted before it.
-            groups[
-                "alarm" if "alarm" in groups else "notice" if "notice" in groups else "bulletin"
-            ].append(incident)
-    still_open = gravest_first(e for e in known if not e.closed and e.condition.kind != "notice")
-    writer = _Writer(project, recipient, steps, last, still_open)
+        topic: Topic = "alarm" if incident.severity == "alarm" else "notice"
+        if incident.condition.kind == "notice":
+            topic = advice or "bulletin"
+        elif steps[incident.id] == "end":
+            topic = "end"
+        elif incident.condition.kind == "bloom":
+            advice = advice or topic
+        groups[topic].append(incident)
+    still_open = gravest_first(each for each in known if not each.closed)
+    by_site = {each.site: each for each in standings}
+    writer = _Writer(project, recipient, steps, last, still_open, by_site)
     return [writer.letter(topic, group) for topic, group in groups.items()]
 
 
@@ -43,7 +49,7 @@ def gravest_first(incidents: Iterable[Incident]) -> list[Incident]:
         incidents,
         key=lambda each: (
             each.condition.kind == "notice",
-            get_args(Severity).index(severity(each)),
+            get_args(Severity).index(each.severity),
             each.closed is not None,
             each.condition.kind not in OF_THE_WATER,
             each.id,
@@ -66,20 +72,18 @@ def worded(
 
 def summary(incident: Incident, project: Project, form: str = "") -> Message:
     """What, where, since when and how bad."""
-    condition = incident.condition
-    form = form or ("over" if incident.closed else "open")
     return Message(
-        f"notify.line.{'bulletin' if condition.kind == 'notice' else form}",
+        f"notify.line.{form or ('over' if incident.closed else 'open')}",
         id=incident.id,
-        severity=severity(incident),
+        severity=incident.severity,
         site=_where(incident, project),
-        start=condition.start,
-        headline=condition.headline,
+        start=incident.condition.start,
+        headline=incident.condition.headline,
     )
 
 
-def shortened(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
+def state_of(standing: Standing, project: Project) -> Message:
+    return Message(f"{_STATES[project.job]}.{standing.state}")
 
 
 @dataclass
@@ -89,65 +93,79 @@ class _Writer:
     steps: Mapping[int, Step]
     last: Mapping[int, Told]
     still_open: list[Incident]
+    standings: Mapping[str, Standing]
 
-    def letter(self, topic: Topic, group: list[Incident]) -> Letter:
+    def letter(self, topic: Topic, everything: list[Incident]) -> Letter:
+        bulletins = [each for each in everything if each.condition.kind == "notice"]
+        group = [each for each in everything if each.condition.kind != "notice"]
+        if topic == "end":
+            group.sort(key=lambda each: self._not_clear(each) is None)
+        else:  # What is new comes before what is repeated.
+            group.sort(key=lambda each: self.steps[each.id] == "repeat")
         parts = [list(self._in_full(each)) for each in group[:MOST_IN_FULL]]
         parts.append(list(self._in_short(group[MOST_IN_FULL:])))
-        parts.append([Message("notify.project", project=self.project.name)])
-        if others := [each for each in group[1:] if each.condition.kind != "notice"]:
-            sites = self._sites([group[0], *others], NAME_WIDTH)
-            parts[0].insert(0, Message("notify.several", count=1 + len(others), sites=sites))
-        title = Message(
-            f"notify.title.{self._title(topic, group)}",
-            sites=self._sites(group, TITLE_WIDTH),
-            headline=group[0].condition.headline,
-        )
-        if not others and topic != "bulletin":
-            title = Message("notify.title.one", title=title, headline=group[0].condition.headline)
-        if any(each.condition.simulated for each in group):
+        for each in reversed(bulletins):
+            details = [] if group else each.condition.details  # They name other sites.
+            parts.append([summary(each, self.project, "bulletin"), *details])
+        parts = [*filter(None, parts), [Message("notify.project", project=self.project.name)]]
+        if len(group) > 1:
+            sites = self._sites(group, NAME_WIDTH)
+            parts[0].insert(0, Message("notify.several", count=len(group), sites=sites))
+        title = self._title(topic, group or bulletins)
+        if any(each.condition.simulated for each in everything):
             title = Message("notify.simulated", text=title)
             parts[0][0] = Message("notify.simulated", text=parts[0][0])
             parts[-1].append(SIMULATED)
         letter = worded(topic, title, parts, self.recipient.language)
-        letter.tells = [Telling(each.id, each.revision, self.steps[each.id]) for each in group]
+        letter.tells = [Telling(e.id, e.revision, self.steps[e.id]) for e in everything]
+        charts = [e.id for e in group if e.condition.kind in ("change", "limit", "probe")]
+        notices = [e.id for e in everything if e.condition.kind in ("bloom", "notice")]
+        letter.drawn = charts[:MOST_CHARTS] + notices[:1]
         return letter
 
-    def _title(self, topic: Topic, group: list[Incident]) -> str:
-        if topic == "end":
-            return "partly" if any(map(self._beside, group)) else "end"
-        return topic
+    def _title(self, topic: Topic, group: list[Incident]) -> Message:
+        forms, name = set(map(self._form, group)), str(topic)
+        if topic == "end" and any(map(self._not_clear, group)):
+            name = "partly"
+        elif topic == "alarm" and forms == {"repeat"}:
+            name = "repeat"
+        elif topic == "alarm" and forms == {"over"} and not any(map(self._not_clear, group)):
+            name = "over"
+        title = Message(f"notify.title.{name}", sites=self._sites(group, TITLE_WIDTH))
+        if len(headlines := {each.condition.headline for each in group}) > 1:
+            return title
+        return Message("notify.title.single", title=title, headline=headlines.pop())
 
     def _in_full(self, incident: Incident) -> Iterator[Message]:
-        condition, step = incident.condition, self.steps[incident.id]
-        if beside := self._beside(incident):
-            yield Message("notify.not_clear", count=len(beside))
+        condition = incident.condition
+        yield from filter(None, [self._not_clear(incident)])
         yield summary(incident, self.project, self._form(incident))
-        yield from condition.details
-        if incident.resembles:
-            yield incident.resembles
-        for other in beside[:MOST_IN_FULL]:
-            # One of the whole project may name another station, as a file's name does.
-            own = other.condition.site == condition.site
-            what = other.condition.headline if own else Message("notify.of_the_project")
-            yield Message("notify.still_open", id=other.id, severity=severity(other), what=what)
-        if step != "end" and severity(incident) == "alarm" and not incident.acknowledged:
+        yield from filter(None, [*condition.details, incident.resembles])
+        for other in self._beside(incident)[:MOST_IN_FULL]:
+            # Any other may name another station, as a file's name does.
+            is_here = other.condition.site == condition.site
+            what = other.condition.headline if is_here else Message("notify.elsewhere")
+            yield Message("notify.still_open", id=other.id, severity=other.severity, what=what)
+        is_end = self.steps[incident.id] == "end"
+        if incident.severity == "alarm" and not (is_end or incident.acknowledged):
             yield Message("notify.acknowledge", id=incident.id)
 
     def _form(self, incident: Incident) -> str:
-        step = self.steps[incident.id]
-        if step == "end":
-            return "withdrawn" if incident.withdrawn else "end"
-        if step == "news" and incident.id in self.last:
-            return "update"
-        if step == "repeat" or (step == "news" and self.recipient.after):
-            return "repeat"
-        return ""
+        match self.steps[incident.id]:
+            case "end" if incident.withdrawn:
+                return "withdrawn"
+            case "news" if incident.id in self.last:
+                return "update"
+            case "news":
+                return "repeat" if self.recipient.after else "open"
+            case step:
+                return step
 
     def _in_short(self, incidents: list[Incident]) -> Iterator[Message]:
         """Those that are alike share a line, as when every station falls silent."""
         alike = defaultdict(list)
         for each in incidents:
-            form = "partly" if self._beside(each) else "end" if each.closed else "open"
+            form = "partly" if self._not_clear(each) else "end" if each.closed else "open"
             alike[form, each.condition.headline].append(each)
         for (form, headline), group in alike.items():
             yield Message(
@@ -160,16 +178,28 @@ class _Writer:
                 ],
             )
 
+    def _not_clear(self, incident: Incident) -> Message | None:
+        """Why the end of this one does not mean that all is well at its site."""
+        site = incident.condition.site
+        if beside := self._beside(incident):
+            return Message("notify.not_clear.open", count=len(beside))
+        if not incident.closed:
+            return None
+        if (standing := self.standings.get(site)) is None:
+            return Message("notify.not_clear.unwatched") if site else None
+        if standing.state in QUIET:
+            return None
+        return Message("notify.not_clear.state", state=state_of(standing, self.project))
+
     def _beside(self, incident: Incident) -> list[Incident]:
-        """What is still open where this one has closed."""
-        if not incident.closed or incident.condition.kind == "notice":
-            return []
-        return [e for e in self.still_open if e.condition.site in (incident.condition.site, "")]
+        """What is still open where this one has closed. One with no site may concern any."""
+        site, others = incident.condition.site, self.still_open if incident.closed else []
+        return [each for each in others if not site or each.condition.site in (site, "")]
 
     def _sites(self, group: list[Incident], width: int) -> list[str | Message]:
         """As many names as fit the `width`, and a count of the rest."""
         names = list(dict.fromkeys(_where(each, self.project) for each in group))
-        shown = names[:6]
+        shown = names[:MOST_NAMED]
         while len(shown) > 1 and len(", ".join(shown)) > width:
             shown.pop()
         rest = len(names) - len(shown)
@@ -177,4 +207,6 @@ class _Writer:
 
 
 def _where(incident: Incident, project: Project) -> str:
-    return shortened(incident.condition.site or project.name, NAME_WIDTH)
+    """A long name loses its middle, since stations on one river differ at the end."""
+    name, half = incident.condition.site or project.name, NAME_WIDTH // 2
+    return name if len(name) <= NAME_WIDTH else f"{name[: half - 1]}…{name[-half:]}"

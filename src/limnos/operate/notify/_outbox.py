@@ -27,6 +27,7 @@ def queue(workspace: Workspace, project: Project, now: datetime) -> None:
         live = {each.id: each for each in changed if history(each.id)[-1].at == now}
         live |= {e.id: e for e in incidents.incidents(workspace, project.id, open_only=True)}
         silenced = incidents.silenced(workspace, project.id, now)
+        standings = cache(partial(incidents.standings, workspace, project.id))
         for recipient in everyone:
             [(following, digest_from)] = workspace.execute(
                 "SELECT following, digest_from FROM recipients WHERE id = ?", recipient.id
@@ -36,7 +37,7 @@ def queue(workspace: Workspace, project: Project, now: datetime) -> None:
             last = _last_told(workspace, recipient, ids)
             owed = _policy.owed(recipient, known, last, silenced, history, now)
             steps = {each: step for each, step in owed.items() if step != "later"}
-            due = letters(project, recipient, known, steps, last)
+            due = letters(project, recipient, known, steps, last, standings()) if steps else []
             since = datetime.fromisoformat(digest_from) if digest_from else now
             if _policy.takes_digest(recipient) and _policy.digest_is_due(since, now):
                 missed = _missed(workspace, project, recipient, since, owed)

@@ -9,7 +9,6 @@ from typing import Literal
 
 from limnos.operate.incidents import Entry, Incident
 from limnos.operate.notify._records import Recipient, Step, Told
-from limnos.results import Severity
 
 REPEAT = timedelta(hours=4)
 DIGEST_AT = timedelta(hours=7)
@@ -29,7 +28,7 @@ def owed(
     now: datetime,
 ) -> dict[int, Step | Literal["later"]]:
     """What to say of each incident now, or that something may be owed later."""
-    alarms = [each for each in incidents if not each.closed and severity(each) == "alarm"]
+    alarms = [each for each in incidents if not each.closed and each.severity == "alarm"]
     polluted = {each.condition.site for each in alarms if each.condition.kind in OF_THE_WATER}
     nagging = [
         each
@@ -58,12 +57,6 @@ def owed(
     return {each.id: found for each in incidents if (found := verdict(each))}
 
 
-def severity(incident: Incident) -> Severity:
-    """Advice may ease while its incident stays open. All else counts as the worst that it was."""
-    eases = incident.condition.state and not incident.closed
-    return incident.condition.severity if eases else incident.severity
-
-
 def takes_digest(recipient: Recipient) -> bool:
     return recipient.lowest != "alarm"
 
@@ -81,10 +74,10 @@ def _is_news(incident: Incident, recipient: Recipient, told: Told | None) -> boo
     if incident.condition.kind == "notice":
         return recipient.lowest != "alarm"
     if told and told.step in ("end", "over") and not incident.closed:
-        return severity(incident) != "log"  # or they would go on believing that it is over
-    if incident.acknowledged or severity(incident) == "log":
+        return True  # Even if it is acknowledged, or they would go on believing that it is over.
+    if incident.acknowledged or incident.severity == "log":
         return False
-    return severity(incident) == "alarm" or recipient.lowest != "alarm" or told is not None
+    return incident.severity == "alarm" or recipient.lowest != "alarm"
 
 
 def _unheeded_since(incident: Incident, history: list[Entry]) -> datetime:

@@ -37,6 +37,8 @@ class Letter(Struct):
     title: str
     body: str
     tells: list[Telling] = []
+    drawn: list[int] = []
+    """The incidents whose chart or notice a mail carries."""
 
 
 class Told(Struct):

@@ -1,5 +1,6 @@
 """Emptying the outbox. Each recipient has a thread, so one that hangs holds up no other."""
 
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -22,14 +23,16 @@ from limnos.operate.notify._recipients import recipients
 from limnos.operate.notify._records import Attachment, Letter, Topic, Unsent
 from limnos.operate.store import Project, Workspace, decoded, encoded
 
-DRAW_SECONDS, SEND_SECONDS = 10.0, 45.0
-MOST_ATTACHED = 3
+# Counted from the start of sending: how long an alarm waits for its chart, how long any other
+# message does, and how long the round waits for all of them.
+ALARM_SECONDS, DRAW_SECONDS, SEND_SECONDS = 10.0, 30.0, 45.0
 NO_ANSWER = Message("notify.cause.no_answer")
 
 Attach = Callable[[Incident, str], Attachment | None]
+logger = logging.getLogger(__name__)
 
 
-def send(workspace: Workspace, now: datetime, attach: Attach | None = None) -> list[Unsent]:
+def send(workspace: Workspace, now: datetime, attach: Attach) -> list[Unsent]:
     """Send all that is owed, and return what was not taken. Only one round may do so at a time.
 
     Parameters
@@ -48,7 +51,7 @@ def send(workspace: Workspace, now: datetime, attach: Attach | None = None) -> l
     owed = defaultdict(list)
     for number, url, language, stored, since, cause in rows:
         letter = decoded(stored, Letter)
-        if cause:
+        if cause and since != now.isoformat():
             late = Voice("cli", language)("notify.late", since=datetime.fromisoformat(since))
             letter = replace(letter, body=f"{letter.body}\n{late}")
         owed[number, url, language].append(letter)
@@ -104,22 +107,26 @@ def _at_once(sends: list[Callable[[], Message | None]]) -> list[Message | None]:
 class _Drawings:
     """Each is drawn once for all recipients. What fails or is not ready in time is left out."""
 
-    def __init__(self, workspace: Workspace, attach: Attach | None) -> None:
+    def __init__(self, workspace: Workspace, attach: Attach) -> None:
         self._workspace, self._attach, self._lock = workspace, attach, Lock()
         self._begun: dict[tuple[int, str], Future[Attachment | None]] = {}
-        self._deadline = time.monotonic() + DRAW_SECONDS
+        self._start = time.monotonic()
 
     def of(self, letter: Letter, language: str) -> list[Attachment]:
-        wanted = [(each.incident, language) for each in letter.tells[:MOST_ATTACHED]]
+        wanted = [(incident_id, language) for incident_id in letter.drawn]
         with self._lock:
             for key in wanted:
                 if key not in self._begun:
                     self._begun[key] = started(partial(self._draw, *key))
         futures = [self._begun[key] for key in wanted]
-        wait(futures, max(0, self._deadline - time.monotonic()))
-        files = [future.result() for future in futures if future.done() and not future.exception()]
-        return list({file.name: file for file in files if file}.values())
+        seconds = ALARM_SECONDS if letter.topic == "alarm" else DRAW_SECONDS
+        wait(futures, max(0, self._start + seconds - time.monotonic()))
+        done = [future.result() for future in futures if future.done()]
+        return [file for file in done if file]
 
     def _draw(self, incident_id: int, language: str) -> Attachment | None:
-        incident = incidents.incident(self._workspace, incident_id)
-        return self._attach(incident, language) if self._attach else None
+        try:
+            return self._attach(incidents.incident(self._workspace, incident_id), language)
+        except Exception:
+            logger.exception("Nothing could be drawn of incident %s", incident_id)
+            return None

@@ -7,6 +7,7 @@ from typing import Any
 
 from apprise import Apprise, AppriseAsset, AppriseAttachment
 from apprise.attachment.memory import AttachMemory
+from apprise.conversion import text_to_markdown
 from apprise.plugins import url_to_dict
 
 from limnos.errors import LimnosError
@@ -30,6 +31,8 @@ OPTIONS = (
     "sig", "api-version", "pa", "route", "verify", "cto", "rto",
 )  # fmt: skip
 _ALWAYS_OFF = {("redirect", "no"), ("optional", "no")}
+# Apprise escapes text for the others, and takes these to show it as it is.
+_TEXT_IS_MARKDOWN = ("discord", "mmost", "mmosts")
 _TYPES = {"alarm": "failure", "notice": "warning", "end": "success"}
 
 
@@ -53,7 +56,7 @@ def deliver(url: str, letter: Letter, files: Callable[[], list[Attachment]]) -> 
     with unlogged() as log:
         try:
             service, parts = _service(url)
-            title, body = _fitted(letter, service)
+            title, body = _fitted(letter, service, parts["schema"])
             attached = files() if parts["schema"] in MAIL else []
             # A server may refuse an attachment and take the words alone.
             for each in [attached, []] if attached else [[]]:
@@ -106,14 +109,21 @@ def _service(url: str) -> tuple[Any, dict[str, Any]]:
     return service, parts
 
 
-def _fitted(letter: Letter, service: Any) -> tuple[str, str]:
+def _fitted(letter: Letter, service: Any, scheme: str) -> tuple[str, str]:
     """A service with no title would put it before the body, whose start says the same."""
-    title, body, most = letter.title[: service.title_maxlen], letter.body, service.body_maxlen
+    title = _inert(letter.title, scheme)[: service.title_maxlen]
+    body, most = _inert(letter.body, scheme), service.body_maxlen - len(title) - 2 * bool(title)
     if len(body) > most:
-        body = body[: most - 3]
         # A number that is cut short would be another number.
-        body = re.sub(r"[\d.,:#]*$", "", body).rstrip() + "..."
+        body = body[: most - 3].rstrip("0123456789.,:#\\ \n") + "..."
     return title, body
+
+
+def _inert(text: str, scheme: str) -> str:
+    """In a chat, a site's name must not call everyone, nor turn into a link or italics."""
+    if scheme in CHAT:
+        text = re.sub(r"[@<]|\](?=\()", "\\g<0>\N{ZERO WIDTH SPACE}", text)
+    return str(text_to_markdown(text)) if scheme in _TEXT_IS_MARKDOWN else text
 
 
 def _is_local(host: str) -> bool:

@@ -9,8 +9,10 @@ from limnos.results import Result
 
 if TYPE_CHECKING:
     from limnos.bloom import Forecast
+    from limnos.report.drawing import Chart
+    from limnos.watching import Trace, Watch
 
-__all__ = ["Page", "as_notice", "laid_out"]
+__all__ = ["Page", "as_notice", "chart_of", "laid_out"]
 
 # Where a type is defined -> the module that registers its page. That is imported only when such a
 # result comes, so that one report loads neither the other jobs nor scikit-learn.
@@ -39,3 +41,10 @@ def as_notice(forecast: "Forecast", say: Voice, issuer: str, water: str) -> Page
     from limnos.report.pages._notice import notice_page
 
     return notice_page(forecast, say, issuer, water)
+
+
+def chart_of(trace: "Trace", watch: "Watch", say: Voice) -> "Chart":
+    """One event of a `watch`, as a chart that stands alone."""
+    from limnos.report.pages._watch import event_chart
+
+    return event_chart(trace, watch, say)

@@ -6,7 +6,7 @@ from typing import get_args
 
 import polars as pl
 
-from limnos.messages import Voice
+from limnos.messages import SIMULATED, Voice
 from limnos.report import drawing
 from limnos.report.drawing import INK, MUTED, WATER, Chart, draw, label, mark, moment, quantity
 from limnos.report.pages._page import Page, page_of
@@ -42,6 +42,12 @@ def page(watch: Watch, say: Voice) -> Page:
     }
     charts |= {f"timeline: {site}": chart for site, chart in timelines.items()}
     return Page("watch.html", charts, values)
+
+
+def event_chart(trace: Trace, watch: Watch, say: Voice) -> Chart:
+    """One event's chart, with the words that it needs away from the page."""
+    title = {"text": label(trace.event.site), "subtitle": [say(SIMULATED)] * watch.simulated}
+    return _against_expected(trace, watch, say) | {"columns": 3, "title": title}
 
 
 def _against_expected(trace: Trace, watch: Watch, say: Voice) -> Chart:
