@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from limnos.messages import SIMULATED, Message
-from limnos.operate import incidents
+from limnos.operate import archive, incidents
 from limnos.operate.incidents import Incident
 from limnos.operate.notify._letters import QUIET, gravest_first, state_of, summary, worded
 from limnos.operate.notify._records import Letter, Recipient, Unsent
@@ -34,6 +34,7 @@ def digest(
         "notify.digest.lead", title=title, open=len(still_open), alarms=alarms, old=len(old)
     )
     simulated = any(each.condition.simulated for each in still_open + missed)
+    simulated |= any(site.simulated for site in archive.sites(workspace, project.id))
     parts = [
         [Message("notify.simulated", text=lead), SIMULATED] if simulated else [lead],
         _listed("open", still_open, project),

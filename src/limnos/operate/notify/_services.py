@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from ipaddress import ip_address
+from mimetypes import guess_type
 from typing import Any
 
 from apprise import Apprise, AppriseAsset, AppriseAttachment
@@ -62,7 +63,7 @@ def deliver(url: str, letter: Letter, files: Callable[[], list[Attachment]]) -> 
             for each in [attached, []] if attached else [[]]:
                 attach = AppriseAttachment()
                 for file in each:
-                    attach.add(AttachMemory(content=file.content, name=file.name))
+                    attach.add(AttachMemory(file.content, file.name, guess_type(file.name)[0]))
                 if service.notify(
                     body=body,
                     title=title,
@@ -89,7 +90,7 @@ def _service(url: str) -> tuple[Any, dict[str, Any]]:
         raise LimnosError("notify.error.several")
     if url.partition("://")[0].lower() not in (*SCHEMES, "https"):
         raise LimnosError("notify.error.scheme", known=SCHEMES)
-    if not (parts := url_to_dict(url)):
+    if not (parts := url_to_dict(url)):  # type: ignore[no-untyped-call]
         raise LimnosError("notify.error.malformed")
     if parts["schema"] not in SCHEMES:  # Apprise knows some services by their own https address.
         raise LimnosError("notify.error.scheme", known=SCHEMES)
@@ -123,7 +124,9 @@ def _inert(text: str, scheme: str) -> str:
     """In a chat, a site's name must not call everyone, nor turn into a link or italics."""
     if scheme in CHAT:
         text = re.sub(r"[@<]|\](?=\()", "\\g<0>\N{ZERO WIDTH SPACE}", text)
-    return str(text_to_markdown(text)) if scheme in _TEXT_IS_MARKDOWN else text
+    if scheme in _TEXT_IS_MARKDOWN:
+        text = text_to_markdown(text)  # type: ignore[no-untyped-call]
+    return text
 
 
 def _is_local(host: str) -> bool:
