@@ -146,8 +146,7 @@ class _Writer:
             is_here = other.condition.site == condition.site
             what = other.condition.headline if is_here else Message("notify.elsewhere")
             yield Message("notify.still_open", id=other.id, severity=other.severity, what=what)
-        is_end = self.steps[incident.id] == "end"
-        if incident.severity == "alarm" and not (is_end or incident.acknowledged):
+        if incident.severity == "alarm" and not (incident.withdrawn or incident.acknowledged):
             yield Message("notify.acknowledge", id=incident.id)
 
     def _form(self, incident: Incident) -> str:

@@ -56,7 +56,8 @@ def preview(project: Project, news: list[Incident], language: str = "en") -> lis
     """The messages that these incidents would cause to a new recipient. Nothing is kept."""
     nobody = Recipient(0, "", language, "notice", None)
     owed = _policy.owed(nobody, news, {}, (), lambda _: [], datetime.max)
-    return letters(project, nobody, news, {i: s for i, s in owed.items() if s != "later"}, {})
+    steps = {each: step for each, step in owed.items() if step != "later"}
+    return letters(project, nobody, news, steps, {}, [])
 
 
 def unsent(workspace: Workspace, project_id: str | None = None) -> list[Unsent]:
