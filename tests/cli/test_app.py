@@ -8,7 +8,9 @@ PROGRAM = "import sys; from limnos.cli import main; sys.exit(main())"
 SAMPLES = "site,date,ph\nA,2024-01-02,7.5\n"
 
 
-@pytest.mark.parametrize("command", [[], ["bloom"], ["source", "train"], ["read"]])
+@pytest.mark.parametrize(
+    "command", [[], ["bloom"], ["source", "train"], ["read"], ["project", "add"]]
+)
 def test_help_imports_no_numeric_library(command):
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-c", PROGRAM, *command, "--help"],

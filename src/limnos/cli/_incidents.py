@@ -1,14 +1,15 @@
 """`limnos incidents` and `limnos station`."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import Parameter
+from cyclopts import Parameter, Token
 
 from limnos.cli import _terminal
 from limnos.cli._options import USUAL_FOLDER, Folder, Now
-from limnos.cli._workspace import ProjectName, moment, opened, project_in, stretch
+from limnos.cli._workspace import ProjectName, moment, opened, project_in, refuse_within, stretch
 from limnos.errors import LimnosError
 from limnos.messages import CLI, SIMULATED, Message
 
@@ -16,7 +17,12 @@ if TYPE_CHECKING:
     from limnos.operate import Workspace
     from limnos.operate.incidents import Entry, Incident
 
-Id = Annotated[int, Parameter(help="The incident's number, as in its message.")]
+
+def _number(_: type, tokens: Sequence[Token]) -> int:
+    return int(tokens[0].value.removeprefix("#"))  # as messages write it
+
+
+Id = Annotated[int, Parameter(help="The incident's number, as in its message.", converter=_number)]
 Site = Annotated[str, Parameter(help="The station, as `limnos status` names it.")]
 
 
@@ -41,8 +47,8 @@ def list_all(
     from limnos.operate import incidents
 
     with opened(workspace) as kept:
-        if out and out.resolve().is_relative_to(kept.folder):
-            raise LimnosError("cli.within_workspace", path=out)
+        if out:
+            refuse_within(kept, out)
         chosen = None if project is None else kept.named(project).id
         _terminal.deliver(incidents.table(kept, chosen, open_only=open, say=CLI), out)
 
@@ -69,7 +75,7 @@ def show(id: Id, /, *, workspace: Folder = USUAL_FOLDER) -> None:
 def show_line(workspace: "Workspace", incident: "Incident", steps: list[str]) -> None:
     condition = incident.condition
     names = [each.name for each in workspace.projects if each.id == incident.project]
-    _terminal.line(
+    line = Message(
         "cli.told",
         id=incident.id,
         steps=steps,
@@ -78,6 +84,7 @@ def show_line(workspace: "Workspace", incident: "Incident", steps: list[str]) ->
         what=condition.headline,
         start=condition.start,
     )
+    _terminal.line("cli.old" if condition.old else "common.verbatim", text=line)
 
 
 def _entry(entry: "Entry") -> tuple[datetime, Message]:

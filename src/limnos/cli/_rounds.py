@@ -9,7 +9,7 @@ import limnos
 from limnos.cli import _terminal
 from limnos.cli._incidents import show_line
 from limnos.cli._options import USUAL_FOLDER, Folder, Now
-from limnos.cli._workspace import moment, opened
+from limnos.cli._workspace import moment, opened, refuse_within
 from limnos.errors import LimnosError
 from limnos.messages import CLI
 
@@ -79,6 +79,9 @@ def backup(file: Path, /, *, workspace: Folder = USUAL_FOLDER) -> None:
     file
         The zip file to write. It holds the secrets of feeds and recipients.
     """
+    if file.suffix.lower() != ".zip" and not (file.is_fifo() or file.is_char_device()):
+        raise LimnosError("cli.not_a_zip", path=file)  # It may be a slip that names some data.
     with opened(workspace) as kept:
+        refuse_within(kept, file)
         limnos.operate.backup(kept, file)
     _terminal.say("cli.wrote", path=file)

@@ -38,6 +38,19 @@ def project_in(folder: Path, name: str) -> Iterator[tuple["Workspace", "Project"
         yield workspace, workspace.named(name)
 
 
+def refuse_within(workspace: "Workspace", out: Path) -> None:
+    """What is written there would replace a record, or be read as one at the next round."""
+    folders = [
+        Path(feed.address).resolve()
+        for project in workspace.projects
+        for feed in limnos.operate.feeds.feeds(workspace, project.id)
+        if feed.kind == "folder"
+    ]
+    for folder in (workspace.folder, *folders):
+        if out.resolve().is_relative_to(folder):
+            raise LimnosError("cli.within", path=out, folder=folder)
+
+
 def where(folder: Path) -> str:
     """What a command that is to be copied must end with."""
     return "" if folder == USUAL_FOLDER else f" --workspace {quote(str(folder))}"

@@ -212,7 +212,7 @@ def _sites(
             own[site_key(each.condition.site)].append(each)
     for standing in standings:
         here = own[site_key(standing.site)]
-        failed = [each for each in (*here, *own[""]) if _casts_doubt(each)]
+        failed = [each for key in _within(standing.site) for each in own[key] if _casts_doubt(each)]
         doubts = [Message("operate.doubted", id=i.id, what=i.condition.headline) for i in failed]
         lapsed = standing.until is not None and clock > standing.until
         state, label = standing.state, Message(f"{_LABELS[project.job]}.{standing.state}")
@@ -235,6 +235,14 @@ def _sites(
             last=standing.last,
             silenced=silenced.get(standing.site),
         )
+
+
+def _within(site: str) -> Iterator[str]:
+    """The site, any of which it is a layer or a depth, and the whole project."""
+    while site:
+        yield site_key(site)
+        site = site.rpartition(" (")[0]
+    yield ""
 
 
 def _casts_doubt(incident: Incident) -> bool:

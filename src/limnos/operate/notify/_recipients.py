@@ -55,7 +55,7 @@ def add(
 def remove(workspace: Workspace, project_id: str, recipient_id: int) -> None:
     """Remove a recipient and its unsent messages. The record of what it was told stays."""
     sql = "DELETE FROM recipients WHERE project = ? AND id = ? RETURNING id"
-    if not workspace.execute(sql, project_id, recipient_id):
+    if not workspace.execute(sql, project_id, str(recipient_id)):
         raise NotFound("notify.error.no_recipient", id=recipient_id)
 
 

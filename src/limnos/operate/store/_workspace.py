@@ -90,6 +90,7 @@ class Workspace(Database):
         projects = self.projects
         found = [each for each in projects if each.id == name_or_id]
         found = found or [each for each in projects if each.name == name_or_id]
+        found = found or [e for e in projects if e.name.casefold() == name_or_id.casefold()]
         if len(found) > 1:
             raise Conflict("store.ambiguous", name=name_or_id, ids=[each.id for each in found])
         if not found:
