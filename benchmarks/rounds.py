@@ -184,6 +184,7 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=A_DAY, help="how many of a day's to time")
     parser.add_argument("--small", action="store_true", help="only to see that it runs")
     given = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program is compiled only once.
     for name in given.parts or parts:
         with tempfile.TemporaryDirectory() as folder:
             parts[name](Path(folder), given)

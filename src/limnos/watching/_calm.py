@@ -4,18 +4,19 @@ A reading is judged by the week before it and by its day's figures, which a chec
 watch's own steps give the same faults, scores and excesses here as on the whole record.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from limnos.quality import UnlearntError
 from limnos.watching import _detector, _status
 from limnos.watching._alarm import alarm_level
-from limnos.watching._checkpoint import Checkpoint, opened
+from limnos.watching._checkpoint import Checkpoint, gone_on, opened
 from limnos.watching._event import Event, Status
 from limnos.watching._faults import silences
 from limnos.watching._limits import Limit, breaches, by_probe
@@ -34,6 +35,8 @@ class Calm(NamedTuple):
     status: Status
     """With no days counted."""
     events: list[Event]
+    checkpoint: Callable[[], bytes]
+    """Gives one that takes in the new readings."""
 
 
 def resume(
@@ -80,25 +83,18 @@ def _calm(was: Checkpoint, new: Record | None, now: datetime) -> Calm | None:
         or not all(shift.holds(station, first) for shift in was.shifts)
     ):
         return None
-    ends = {}
-    for name, limit in by_probe(record, was.limits, was.measures).items():
-        if new and name in new.series:
-            ends[name] = record.local(new.series[name].times[-1])
-            going = [e for e in was.events if (e.kind, *e.indicators) == ("limit", name) and e.open]
-            if not all(_is_no_worse(new.series[name], event, limit) for event in going):
-                return None
-            since, sides = record.local(was.record.last), {event.below for event in going}
-            for event in breaches(record, station, {name: limit}):
-                if event.end > since and event.below not in sides:
-                    return None
-    events = []
-    for event in was.events:
-        end = record.local(station.clock.times[-1])
-        end = ends.get(event.indicators[0], event.end) if event.kind == "limit" else end
-        events.append(replace(event, end=end) if event.open else event)
+    limits = by_probe(record, was.limits, was.measures)
+    if new and not all(
+        _keeps(was, record, station, n, limits[n]) for n in limits.keys() & new.series
+    ):
+        return None
+    events = [gone_on(event, record, station) if event.open else event for event in was.events]
     settings = Settings(None, was.limits, was.strangers, was.measures, was.false_alarms, now, {}, 0)
     status = _status.status_of(record, station, events, was.shifts, settings, context)
-    return Calm(status, [e for e in events if e.open]) if status.state == was.state else None
+    if status.state != was.state:
+        return None
+    renewed = msgspec.structs.replace(was, record=record, events=events)
+    return Calm(status, [event for event in events if event.open], renewed.stored)
 
 
 def _joined(old: Record, new: Record) -> Record | None:
@@ -123,9 +119,15 @@ def _has_moved(station: Station, first: int, false_alarms: float) -> bool:
     return bool((score > ROUNDING * alarm_level(station.clock, score, false_alarms)).any())
 
 
-def _is_no_worse(new: Series, breach: Event, limit: Limit) -> bool:
-    """Whether each reading goes on with a breach that is as grave as it can become."""
-    side, bound = (-1, limit.min) if breach.below else (1, limit.max)
-    values, worst = side * new.values, side * (breach.value or 0)
-    within = (values > side * bound) & (values <= worst) & (new.sign != -side)
-    return breach.severity == limit.severity[side > 0] and bool(within.all())
+def _keeps(was: Checkpoint, record: Record, station: Station, name: str, limit: Limit) -> bool:
+    """Whether a series' new readings begin no breach, and neither end nor worsen one."""
+    _, values, sign = record.series[name].take(record.series[name].times > was.record.last)
+    going = [e for e in was.events if e.open and e.kind == "limit" and e.indicators == (name,)]
+    for breach in going:
+        side, bound = (-1, limit.min) if breach.below else (1, limit.max)
+        beyond, worst = side * (values - bound), side * ((breach.value or 0) - bound)
+        is_gravest = breach.severity == limit.severity[side > 0]
+        if not (is_gravest and ((beyond > 0) & (beyond <= worst) & (sign != -side)).all()):
+            return False
+    since, sides = record.local(was.record.last), {breach.below for breach in going}
+    return all(e.end <= since or e.below in sides for e in breaches(record, station, {name: limit}))

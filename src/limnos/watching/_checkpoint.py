@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -39,6 +38,9 @@ class Checkpoint(msgspec.Struct):
     false_alarms: float
     context: Context
 
+    def stored(self) -> bytes:
+        return zlib.compress(msgspec.msgpack.encode(self, enc_hook=_plain), 1)
+
 
 def checkpoint(
     record: Record,
@@ -50,8 +52,8 @@ def checkpoint(
     context: Context,
 ) -> bytes | None:
     """None if the next reading, whatever it is, may alter an event."""
-    last, events = record.local(station.clock.times[-1]), bear_on_now(record, station, events)
-    if not all(_can_go_on(event, last) for event in events if event.open):
+    events = bear_on_now(record, station, events)
+    if not all(_can_go_on(event, record, station) for event in events if event.open):
         return None
     if any(len(times) > 1 and times[-1] == times[-2] for times, _, _ in record.series.values()):
         return None
@@ -67,7 +69,7 @@ def checkpoint(
         of_baselines.append(probe.baseline.clock.figures(tail.times[sound_places(failures[-1])]))
     names = [probe.name for probe in station.probes]
     times = np.unique(np.concatenate([tails[name].times for name in names]))
-    made = Checkpoint(
+    return Checkpoint(
         replace(record, series=tails),
         names,
         Past(failures, station.clock.figures(times), of_readings, of_baselines),
@@ -80,16 +82,23 @@ def checkpoint(
         settings.measures,
         settings.false_alarms,
         context,
-    )
-    return zlib.compress(msgspec.msgpack.encode(made, enc_hook=_plain), 1)
+    ).stored()
 
 
-def _can_go_on(event: Event, last: datetime) -> bool:
+def _can_go_on(event: Event, record: Record, station: Station) -> bool:
     """Whether more of the same would only make it longer."""
     if event.kind == "limit":
-        return not event.returned and event.value is not None
-    is_fault = event.kind == "probe" and event.fault not in ("silent", "clock")
-    return is_fault and event.severity == "notice" and event.end == last
+        is_plain = event.value is not None
+    else:
+        is_fault = event.kind == "probe" and event.fault not in ("silent", "clock")
+        is_plain = is_fault and event.severity == "notice"
+    return is_plain and event == gone_on(event, record, station)
+
+
+def gone_on(event: Event, record: Record, station: Station) -> Event:
+    """A breach or a fault, if it has lasted up to the last reading."""
+    series = record.series[event.indicators[0]] if event.kind == "limit" else station.clock
+    return replace(event, end=record.local(series.times[-1]))
 
 
 def _plain(value: Any) -> object:

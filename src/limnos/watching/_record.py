@@ -84,24 +84,28 @@ def one_at_a_time(series: Series) -> Series:
 
 def _record(site: str, rows: pl.DataFrame) -> Record:
     zoned = rows["utc_offset"].null_count() < rows.height
-    times = rows["time"].dt.epoch("s").to_numpy()
+    rows = rows.sort("time") if zoned else rows
+    times = rows["time"].to_numpy().astype("datetime64[s]").astype(np.int64)
     changeovers = offsets = np.zeros(1, np.int64)
     if zoned:
-        rows = rows.sort("time")
         hours = rows["utc_offset"].forward_fill().backward_fill().to_numpy()
         offsets = (hours * HOUR).round().astype(np.int64)
-        times = rows["time"].dt.epoch("s").to_numpy() - offsets
+        times -= offsets
         order = times.argsort(kind="stable")
         changed = order[np.diff(offsets[order], prepend=offsets[order[0]] - 1) != 0]
         changeovers, offsets = times[changed], offsets[changed]
     values = rows["value"].to_numpy().clip(-LARGEST, LARGEST)
     sign = rows["censored"]
-    signs = ((sign == ">").cast(pl.Int8) - (sign == "<").cast(pl.Int8)).fill_null(0).to_numpy()
+    signs = ((sign == ">").cast(pl.Int8) - (sign == "<").cast(pl.Int8)).to_numpy()
+    signs = np.nan_to_num(signs).astype(np.int8)
     # A non-detect with no limit stands at zero.
     values = np.where(np.isnan(values) & (signs < 0), 0, values)
-    series = {}
-    for name in sorted(rows["indicator"].unique()):
-        own = np.flatnonzero((rows["indicator"] == name).to_numpy())
+    # A query would cost a few new readings more than all the rest, so none is made.
+    series, names, left = {}, rows["indicator"], np.ones(len(times), bool)
+    while left.any():
+        name = names[int(left.argmax())]
+        own = np.flatnonzero((names == name).to_numpy())
+        left[own] = False
         own = own[times[own].argsort(kind="stable")]
         series[name] = Series(times[own], values[own], signs[own])
-    return Record(site, series, changeovers, offsets, zoned)
+    return Record(site, dict(sorted(series.items())), changeovers, offsets, zoned)

@@ -9,19 +9,24 @@ from limnos import watching
 from limnos.operate import archive
 from limnos.operate.archive import Site
 from limnos.operate.jobs._network import Network
-from limnos.watching import Calm, Watch
+from limnos.watching import Calm
 
 SITES_AT_ONCE = 250
+RENEWED = timedelta(hours=3)
+"""Each round works through all the readings since a checkpoint, so it is moved on this often."""
+
+Left = dict[str, tuple[str, bytes] | None]
+"""By site, what is to replace its checkpoint. After a whole watch something must, if only None."""
 
 
-def left_by(watch: Watch, stations: Sequence[str], through: datetime) -> tuple[str, bytes] | None:
+def row(stations: Sequence[bytes | None], through: datetime) -> tuple[str, bytes] | None:
     """A site's, if each of its `stations` has one."""
-    found = [watch.checkpoints.get(station) for station in stations]
-    return (through.isoformat(), msgspec.msgpack.encode(found)) if found and all(found) else None
+    if not stations or not all(stations):
+        return None
+    return through.isoformat(), msgspec.msgpack.encode(stations)
 
 
-def keep(network: Network, left: Mapping[str, tuple[str, bytes] | None]) -> None:
-    """Each whole watch of a site must replace its checkpoint, or remove it."""
+def keep(network: Network, left: Left) -> None:
     workspace, project_id = network.workspace, network.project.id
     workspace.execute_many(
         "DELETE FROM checkpoints WHERE project = ? AND site = ?", ((project_id, s) for s in left)
@@ -33,7 +38,7 @@ def keep(network: Network, left: Mapping[str, tuple[str, bytes] | None]) -> None
 
 
 def calm(
-    network: Network, sites: Sequence[Site]
+    network: Network, sites: Sequence[Site], left: Left
 ) -> Iterator[tuple[Site, list[Calm], Mapping[str, str]]]:
     """Those of the `sites` at which nothing has happened, with their stations and the units."""
     workspace, project_id = network.workspace, network.project.id
@@ -50,4 +55,7 @@ def calm(
         if stored:
             news = archive.load(workspace, project_id, stored, since=since)
             for name, stations in watching.resume(news, stored, now=network.now).items():
+                last = max(each.status.last for each in stations)
+                if last - since[name] >= RENEWED:
+                    left[name] = row([each.checkpoint() for each in stations], last)
                 yield network.sites[name], stations, news.units

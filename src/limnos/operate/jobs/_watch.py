@@ -71,20 +71,21 @@ def assess_watch(
         ]
         return progress
 
+    left: _checkpoints.Left = dict.fromkeys(gone)
     same = [s for s in due if s.name in before and before[s.name].digest == network.digest(s)]
-    for site, stations, units in _checkpoints.calm(network, same):
+    for site, stations, units in _checkpoints.calm(network, same, left):
         events = [event for each in stations for event in each.events]
         note(site, [each.status for each in stations], events, units, datetime.max)
     rest = [site for site in due if site.name not in after]
     going = incidents.incidents(workspace, project.id, open_only=True)
     horizons = {site.name: _horizon(site, before.get(site.name), going, network) for site in rest}
-    left: dict[str, tuple[str, bytes] | None] = dict.fromkeys(gone)
     for batch in _batches(rest):
         watch = network.watch(batch, min(horizons[site.name] for site in batch))
         for site in batch:
             own = [status for status in watch.stations if network.site_of(status.site) is site]
             progress = note(site, own, watch.found, watch.units, horizons[site.name])
-            left[site.name] = _checkpoints.left_by(watch, progress.stations, progress.through)
+            stored = [watch.checkpoints.get(station) for station in progress.stations]
+            left[site.name] = _checkpoints.row(stored, progress.through)
     if network.sites and not any(each.stations for each in (before | after).values()):
         measured = sorted({name for site in network.sites.values() for name in site.indicators})
         why = Message("watch.error.no_water", indicators=measured)
