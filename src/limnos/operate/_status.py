@@ -9,7 +9,7 @@ from typing import get_args
 import polars as pl
 
 from limnos.messages import PYTHON, SIMULATED, Message, Voice
-from limnos.operate import incidents, notify
+from limnos.operate import archive, incidents, notify
 from limnos.operate._round import last_round
 from limnos.operate.incidents import Incident, Standing
 from limnos.operate.store import Job, Project, Workspace
@@ -177,7 +177,8 @@ def status(workspace: Workspace, now: datetime | None = None) -> Status:
     if hushed := [each for each in sites if each.silenced]:
         ends = [Message("operate.until", site=each.site, until=each.silenced) for each in hushed]
         notes.append(Message("operate.silenced", sites=ends))
-    simulated = any(each.condition.simulated for each in going)
+    stations = (site for each in projects for site in archive.sites(workspace, each.id))
+    simulated = any(i.condition.simulated for i in going) or any(s.simulated for s in stations)
     return Status(
         now=now,
         last_round=last,

@@ -119,7 +119,8 @@ class Work:
 
 def chosen_in(project: Project, *names: str) -> dict[str, Any]:
     """Those of these settings that the user has made. The rest keep the function's default."""
-    return {name: value for name in names if (value := getattr(project.settings, name))}
+    chosen = {name: getattr(project.settings, name) for name in names}
+    return {name: value for name, value in chosen.items() if value or value == 0}
 
 
 def _limits(project: Project) -> dict[str, Any] | None:
