@@ -143,7 +143,9 @@ def test_an_alarm_is_told_repeated_until_acknowledged_and_ended(desk):
     assert [len(desk.run(SPILL)) for _ in range(8)] == [0, 0, 0, 1, 0, 0, 0, 1]
     desk.acknowledge(1)
     assert desk.run(SPILL, hours=9) == []
-    assert (desk.run(), desk.run()) == (["duty success"], [])
+    assert desk.run() == ["duty success"]
+    assert "State of the site now: normal." in desk.text and "all-clear" not in desk.text
+    assert desk.run() == []
     record = [(each.step, (each.at - START) / HOUR) for each in notify.told(desk.workspace, 1)]
     assert record == [("news", 1), ("repeat", 5), ("repeat", 9), ("end", 19)]
 
@@ -162,7 +164,7 @@ def test_each_hears_from_their_lowest_severity_and_a_newcomer_of_what_is_open(de
 def test_one_that_is_over_is_told_once_and_old_news_waits_for_the_digest(desk):
     events = past(), past(site="Birch", old=True), past(kind="limit", severity="log")
     assert desk.run(*events) == ["duty failure"]
-    assert "now over" in desk.text and "Birch" not in desk.text
+    assert "now over" in desk.text and "08:45" in desk.text and "Birch" not in desk.text
     assert desk.run(*events, hours=20.9, digests=True) == []
     assert desk.run(*events, hours=0.1, digests=True) == ["duty info"]
     assert "at Birch from" in desk.text and "at Alder" not in desk.text

@@ -137,9 +137,13 @@ class _Writer:
         return Message("notify.title.single", title=title, headline=headlines.pop())
 
     def _in_full(self, incident: Incident) -> Iterator[Message]:
-        condition = incident.condition
-        yield from filter(None, [self._not_clear(incident)])
+        condition, not_clear = incident.condition, self._not_clear(incident)
+        yield from filter(None, [not_clear])
         yield summary(incident, self.project, self._form(incident))
+        if incident.closed and condition.end and not incident.withdrawn:
+            yield Message("notify.lasted", end=condition.end)
+        if incident.closed and not not_clear and (standing := self.standings.get(condition.site)):
+            yield Message("notify.now", state=state_of(standing, self.project))
         yield from filter(None, [*condition.details, incident.resembles])
         for other in self._beside(incident)[:MOST_IN_FULL]:
             # Any other may name another station, as a file's name does.
