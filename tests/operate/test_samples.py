@@ -271,6 +271,7 @@ def test_a_fed_project_trains_itself_and_again_when_what_it_learnt_is_taken_back
     lab.deliver(week(2), HEAD + counts([9e5, 3000, 4000]))
     lab.deliver(week(2), HEAD + counts([30], 1), name="other.csv")  # The page would ask of this.
     assert ALARM in lab.round(week(2))
+    assert lab.said("failure") == "The fault is mended, and the project answers"
     first = lab.project.model
     lab.round(week(3), HEAD + counts([9e5, 3000, 4000, 5000]))
     assert lab.project.model == first

@@ -37,6 +37,7 @@ def afresh(
     else:
         found.conditions += [_to_settle(question, local) for question in work.questions[:1]]
         found.conditions += [_failure("untrained", untrained, local)] if untrained else []
+        found.conditions += _mended(before, found)
     states = [[(each.site, each.state) for each in f.standings] for f in (before, found)]
     # Any other training was stopped on the page, and is the user's to resume.
     if (project.task or states[0] != states[1]) and (project.task != "train" or trains):
@@ -166,6 +167,17 @@ def _failure(what: str, reason: Message, now: datetime) -> Condition:
         details=[reason],
         subject=what,
     )
+
+
+def _mended(before: Found, found: Found) -> list[Condition]:
+    """The end of each trouble, which would otherwise be told in the words of the trouble."""
+    still = {(each.site, each.kind, each.subject) for each in found.conditions}
+    return [
+        replace(each, open=False, headline=Message(f"job.mended.{each.kind}"), details=[])
+        for each in before.conditions
+        if each.open and not each.end and each.kind in ("delivery", "failure", "pollution")
+        if (each.site, each.kind, each.subject) not in still
+    ]
 
 
 def _unanswered(before: Found, reason: Message, now: datetime) -> Found:

@@ -63,7 +63,7 @@ def _assess(workspace: Workspace, project_id: str, now: datetime) -> Found:
 
 
 def _identity(condition: Condition) -> tuple[str, ...]:
-    return condition.site, condition.kind, condition.severity, condition.state
+    return condition.site, condition.kind, condition.subject, condition.severity, condition.state
 
 
 def _basis(project: Project, unattended: bool) -> str:
