@@ -127,6 +127,12 @@ def test_a_whole_last_line_needs_no_newline_and_a_short_one_waits_a_while(desk):
     assert desk.take() == ["a.csv: cut"]
 
 
+def test_half_a_name_is_no_new_station(desk):
+    desk.append("a.csv", "time,ph,site\n2026-06-19,7,Alder\n2026-06-20,8,Ald")
+    desk.append("a.csv", "er\n")
+    assert desk.table.select("site", "value").rows() == [("Alder", 7), ("Alder", 8)]
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_rolling_file_with_a_footer_keeps_only_its_new_lines(desk, order):
     sizes = []

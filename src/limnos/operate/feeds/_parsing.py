@@ -89,17 +89,25 @@ def _from_lines(task: Task) -> Parsed:
 
 
 def _read_lines(task: Task, lines: list[str]) -> tuple[Reading, bool]:
-    """And whether a last line that lacks cells was held back, though the reader would use it."""
+    """And whether its unfinished last line was held back."""
     whole, codec = _lines.finished(lines), _lines.codec_of(task.content)
     if len(whole) == len(lines) or not whole:
         return task.read(task.content), False
     with suppress(LimnosError):
         reading = task.read(_lines.join([*lines, "\n" * task.is_complete], codec))
-        separator, is_used = reading.sheets[-1].separator, len(lines) in reading.observations["row"]
-        is_short = lines[-1].count(separator) < whole[-1].count(separator)
-        if task.is_complete or not (is_used and is_short):
+        if task.is_complete or not _may_be_cut(reading, lines):
             return reading, False
     return task.read(_lines.join(whole, codec)), True
+
+
+def _may_be_cut(reading: Reading, lines: list[str]) -> bool:
+    """Whether the reader used a last line that lacks cells, or has only the start of a site."""
+    results, separator = reading.observations, reading.sheets[-1].separator
+    sites = set(results.filter(row=len(lines))["site"])
+    known = set(results.filter(pl.col("row") < len(lines))["site"].unique())
+    is_short = lines[-1].count(separator) < lines[-2].count(separator)
+    is_stump = any(other.startswith(site) for site in sites - known for other in known)
+    return bool(sites) and (is_short or is_stump)
 
 
 def _is_line_by_line(reading: Reading, lines: list[str]) -> bool:
