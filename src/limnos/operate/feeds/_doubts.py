@@ -33,7 +33,8 @@ def note_failure(
     fault = "empty" if is_blank else fault
     mend(file, "cut", *(other for other in UNREAD if other != fault))
     grace = DAY if is_blank else timedelta() if is_written and not passed else WRITING
-    note(file, fault, [] if is_harmless else [error.message], now, grace=grace, since=modified)
+    said = [error.message, *[Message("feed.to_settle")] * (fault == "ambiguous")]
+    note(file, fault, [] if is_harmless else said, now, grace=grace, since=modified)
     return is_blank
 
 
