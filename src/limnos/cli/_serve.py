@@ -17,6 +17,7 @@ def serve(
     host: str = "127.0.0.1",
     port: int = 8000,
     max_megabytes: int = 200,
+    every: float = 5,
     no_browser: bool = False,
     every: float | None = None,
 ) -> None:
@@ -31,6 +32,8 @@ def serve(
         The port to listen on, or 0 for any free one.
     max_megabytes
         The size limit of one upload or request.
+    every
+        The minutes between rounds, or 0 to leave them to `limnos run`.
     no_browser
         Do not open the page in a browser.
     every
@@ -51,5 +54,11 @@ def serve(
 
     token = os.environ.get("LIMNOS_TOKEN", "").strip() or None
     web.serve(
-        workspace, host=host, port=port, token=token, max_megabytes=max_megabytes, on_ready=announce
+        workspace,
+        host=host,
+        port=port,
+        token=token,
+        max_megabytes=max_megabytes,
+        every=every,
+        on_ready=announce,
     )

@@ -27,9 +27,7 @@ UNITS = {"m": "minutes", "h": "hours", "d": "days"}
 
 def opened(folder: Path, *, make: bool = False) -> "closing[Workspace]":
     """A mistyped folder must not become an empty workspace, in which all is quiet."""
-    if not (make or any(folder.expanduser().glob("workspace.*"))):
-        raise LimnosError("cli.no_workspace", folder=folder)
-    return closing(limnos.operate.Workspace(folder))
+    return closing(limnos.operate.Workspace(folder, create=make))
 
 
 @contextmanager

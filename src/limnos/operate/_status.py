@@ -73,6 +73,7 @@ class Status(Result):
     sites : those that are not retired, the worst first.
     incidents : the open ones, the gravest first.
     unsent : the messages that could not be sent.
+    lateness : why rounds cannot be taken to be running, if so. It is among the `troubles`.
     troubles : why the sites cannot be relied on as a whole, such as rounds that are late.
     """
 
@@ -82,6 +83,7 @@ class Status(Result):
     sites: tuple[SiteStatus, ...]
     incidents: tuple[Incident, ...]
     unsent: tuple[notify.Unsent, ...]
+    lateness: Message | None
     troubles: tuple[Message, ...]
     messages: tuple[Message, ...]
     simulated: bool
@@ -186,6 +188,7 @@ def status(workspace: Workspace, now: datetime | None = None) -> Status:
         sites=tuple(sorted(sites, key=_worst_first)),
         incidents=tuple(sorted(going, key=lambda i: (_rank(i.severity), bool(i.acknowledged)))),
         unsent=tuple(unsent),
+        lateness=late,
         troubles=tuple(troubles),
         messages=(*[SIMULATED] * simulated, *notes),
         simulated=simulated,

@@ -18,6 +18,7 @@ from limnos.output import PathLike
 from limnos.web import api, page
 from limnos.web._context import Context
 from limnos.web._guard import Guard, Token
+from limnos.web._timer import Timer
 
 MAX_MEGABYTES = 200
 MOST_FILES = 2_000
@@ -25,7 +26,11 @@ _STATUS = {NotFound: 404, Conflict: 409, Unavailable: 503}
 
 
 def create_app(
-    folder: PathLike, *, token: str | None = None, max_megabytes: int = MAX_MEGABYTES
+    folder: PathLike,
+    *,
+    token: str | None = None,
+    max_megabytes: int = MAX_MEGABYTES,
+    every: float = 0,
 ) -> FastAPI:
     """The page and the API on a workspace folder, which is theirs until they shut down.
 
@@ -34,19 +39,26 @@ def create_app(
     folder : the workspace, which is made if need be.
     token : the secret that a browser signs in with and a program sends, or None for no sign-in.
     max_megabytes : the size limit of one upload or request.
+    every : the minutes between rounds while it runs, or 0 for no rounds.
     """
+    if not every >= 0:
+        raise LimnosError("web.serve.no_minutes")
     access = None if token is None else Token(token)
     with ExitStack() as opening:
         workspace = opening.enter_context(closing(Workspace(folder)))
         opening.enter_context(workspace.serving())
         held = opening.pop_all()
-    work = Work(workspace)
-    context = Context(workspace, work, Tasks(work), access, max_megabytes * 10**6)
+    work, timer = Work(workspace), Timer(workspace.folder, every)
+    context = Context(
+        workspace, work, Tasks(work, timer.wake), timer, access, max_megabytes * 10**6
+    )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with held:
+            timer.start()
             yield
+            timer.stop()
             context.tasks.close()
 
     app = FastAPI(

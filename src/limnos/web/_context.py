@@ -15,6 +15,7 @@ from limnos.operate.projects import Tasks, Work
 from limnos.operate.store import Workspace
 from limnos.report import environment
 from limnos.web._guard import Token
+from limnos.web._timer import Timer
 
 # One entry of Accept-Language (RFC 9110, 12.5.4): a language, any region, and any weight.
 _WANTED = re.compile(r"([a-z]+)(?:-[\w-]+)?(?:\s*;\s*q=([01](?:\.\d*)?))?")
@@ -25,6 +26,7 @@ class Context:
     workspace: Workspace
     work: Work
     tasks: Tasks
+    timer: Timer
     token: Token | None
     max_bytes: int
     say: Voice = PAGE

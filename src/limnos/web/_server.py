@@ -12,6 +12,7 @@ from limnos.web._app import MAX_MEGABYTES, create_app
 from limnos.web._guard import is_loopback
 
 SECONDS_TO_FINISH_REQUESTS = 5
+MINUTES = 5
 
 
 def serve(
@@ -21,6 +22,7 @@ def serve(
     port: int = 8000,
     token: str | None = None,
     max_megabytes: int = MAX_MEGABYTES,
+    every: float = MINUTES,
     on_ready: Callable[[str], object] = print,
 ) -> None:
     """Serve a workspace until Ctrl-C.
@@ -32,13 +34,14 @@ def serve(
     max_megabytes : the size limit of one upload or request.
     host : the address to listen on. Any but loopback needs a token.
     port : 0 takes any free one.
+    every : the minutes between rounds, or 0 for no rounds.
     on_ready : called with the page's address, once the server listens.
     """
     if token is None and not is_loopback(host):
         raise LimnosError("web.serve.needs_token", host=host or Message("web.serve.every_address"))
     if max_megabytes < 1:
         raise LimnosError("web.serve.no_megabytes")
-    app = create_app(folder, token=token, max_megabytes=max_megabytes)
+    app = create_app(folder, token=token, max_megabytes=max_megabytes, every=every)
     family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     try:
         listener = socket.create_server((host, port), family=family)

@@ -92,9 +92,11 @@ class Intake:
             raise LimnosError("reading_error.not_opened", place, cause=error.strerror) from error
         task = self.bare_task(file, content)
         task.modified, task.is_complete = version.modified, file.stamp == version.stamp
+        # Two stations may post the same lines, and no post is ever renamed.
+        may_be_copy = not file.sites and kept.feed.kind != "posts"
         if is_appended:
             task.taken = file.position
-        elif not file.sites and task.is_watched and (original := kept.original(content)):
+        elif may_be_copy and task.is_watched and (original := kept.original(content)):
             task.original, task.seen = original
             file.shown = task.original.shown
         else:

@@ -9,6 +9,7 @@ from ._corrections import settle as settle
 from ._corrections import stamp as stamp
 from ._delivered import receive as receive
 from ._doubts import FilesQuestion as FilesQuestion
+from ._fed import fed_units as fed_units
 from ._files import add_file as add_file
 from ._files import file_of as file_of
 from ._files import remove_file as remove_file
@@ -19,6 +20,7 @@ from ._models import train as train
 from ._outcomes import advice_of as advice_of
 from ._outcomes import result_again as result_again
 from ._posted import Posted as Posted
+from ._posted import shared_answers as shared_answers
 from ._readings import Readings as Readings
 from ._readings import account as account
 from ._tasks import Tasks as Tasks

@@ -7,6 +7,7 @@ import msgspec
 import limnos
 from limnos.bloom import Forecast
 from limnos.messages import Voice
+from limnos.operate.projects._fed import fed_units
 from limnos.operate.projects._work import Work
 from limnos.operate.store import Advice, Finding, Lever, Outcome, Project
 from limnos.output import write_csv
@@ -16,7 +17,8 @@ from limnos.watching import Watch
 
 def write_outcome(work: Work, project: Project, say: Voice, now: datetime | None) -> Outcome | None:
     """Write the report and its tables, if there is something to answer and the means to."""
-    if not (project.is_ready and project.in_use(project.answered_pile)):
+    has_readings = project.in_use(project.answered_pile) or fed_units(work.workspace, project)
+    if not (project.is_ready and has_readings):
         return None
     report, table_path, events_path = (
         work.workspace.fresh_path(project, suffix) for suffix in (".html", ".csv", ".csv")

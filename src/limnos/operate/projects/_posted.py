@@ -81,7 +81,7 @@ def read_posted(
     if known:
         _refuse_unknown_names(reading.columns.filter(is_new), cells, known, expected.target)
     # A forecast takes a new site from one count, but a watch has nothing to compare it with.
-    if earlier and not expected.target:
+    if sites and not expected.target:
         _refuse_unknown_stations(set(cells["site"].drop_nulls()), sites)
     return reading
 

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from copy import copy, deepcopy
 from dataclasses import dataclass, field
@@ -33,8 +33,8 @@ class Run:
 
 
 class Tasks:
-    def __init__(self, work: Work) -> None:
-        self.work, self.workspace = work, work.workspace
+    def __init__(self, work: Work, on_end: Callable[[], None]) -> None:
+        self.work, self.workspace, self._on_end = work, work.workspace, on_end
         self._runs: dict[str, Run] = {}
         self._say = PAGE
 
@@ -101,3 +101,4 @@ class Tasks:
             with self.workspace.lock, claim:
                 del self._runs[project_id]
             run.ended.set()
+            self._on_end()

@@ -1,5 +1,6 @@
 """The calls to Limnos's public functions, which the page and the API share."""
 
+from datetime import datetime
 from functools import lru_cache
 from typing import Any, cast
 
@@ -8,9 +9,11 @@ from limnos.bloom import BloomModel, Forecast
 from limnos.errors import LimnosError
 from limnos.messages import Place
 from limnos.models import Model
+from limnos.operate import archive
 from limnos.operate.projects._copies import ask_of_copies, ask_of_repeats
 from limnos.operate.projects._corrections import ask_of_differences
 from limnos.operate.projects._doubts import ask_of_columns, ask_of_site
+from limnos.operate.projects._fed import DAYS_SHOWN, fed_units, with_fed
 from limnos.operate.projects._posted import Expected, Posted, read_posted, shared_answers
 from limnos.operate.projects._readings import Readings
 from limnos.operate.store import (
@@ -22,7 +25,7 @@ from limnos.operate.store import (
 )
 from limnos.reading import Reading
 from limnos.source import Identification, SourceModel
-from limnos.watching import Watch
+from limnos.watching import USUAL_FALSE_ALARMS, Watch, assess, check_false_alarms
 
 MODELS_IN_MEMORY = 16
 
@@ -85,12 +88,26 @@ class Work:
     def watch(
         self, project: Project, posted: Posted | None = None, *, history: bool = True, **asked: Any
     ) -> Watch:
-        reading = self._with_posted(project, posted, Expected(set(), set()), history=history)
+        units = fed_units(self.workspace, project) if history else {}
+        expected = Expected(
+            set(archive.lasts(self.workspace, project.id) if units else ()), {*units}
+        )
+        is_filed = history and bool(project.in_use("samples") or not units)
+        reading = None
+        if posted or is_filed:
+            reading = self._with_posted(project, posted, expected, history=is_filed)
         if project.in_use("training"):
             self.uploads(project, "training")  # for any question about them
         # The example's fixed time is for its own files.
         chosen = self.watch_options(project) | chosen_in(project, "visits", *["now"] * (not posted))
-        return limnos.watch(reading, **chosen | asked)
+        chosen |= asked
+        if reading is not None and not units:
+            return limnos.watch(reading, **chosen)
+        check_false_alarms(chosen.get("false_alarms", USUAL_FALSE_ALARMS))
+        now = chosen.setdefault("now", datetime.now().astimezone())
+        prepared = with_fed(self.workspace, project, reading, now, whole="since" in chosen)
+        chosen.setdefault("since", f"{DAYS_SHOWN}d")
+        return assess(prepared, **chosen)
 
     def watch_options(self, project: Project) -> dict[str, Any]:
         """The sources, limits and share of false alarms. No open question holds these back."""

@@ -157,6 +157,12 @@ class Project(Struct, kw_only=True):
         """Whether it can answer for new files. A watch needs no model."""
         return self.job == "watch" or self.model is not None
 
+    @property
+    def awaits_a_round(self) -> bool:
+        """Whether its task stands because a feed has delivered since the last result."""
+        since = self.outcome.made if self.outcome else datetime.min
+        return self.task == "update" and any(f.feed and f.added > since for f in self.files)
+
     def in_use(self, pile: Pile) -> list[File]:
         used = [file for file in self.files if file.in_use and file.pile == pile]
         held = self.held_by(file.id for file in used)

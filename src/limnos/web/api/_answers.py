@@ -104,6 +104,17 @@ class Watched(Answer):
     """Changes in the water, faults of probes and breaches of limits."""
 
 
+class Received(Shape):
+    results: int
+    """How many results were taken."""
+    sites: list[str]
+    repeated: bool
+    """Whether this post had been taken before, and so changed nothing."""
+    notes: list[str]
+    """What was left out or is in doubt."""
+    messages: list[Coded]
+
+
 class ProjectInfo(Shape):
     id: str
     name: str

@@ -156,6 +156,12 @@ class WatchRequest(WatchOptions):
         return super().keywords() | {"visits": frame_of(self.visits) if self.visits else None}
 
 
+class ReadingsRequest(Options):
+    # It has no example, which the reference page would offer to send, and the project would keep.
+    readings: Readings
+    """An object for each reading or sample, or one object with a list for each column."""
+
+
 def frame_of(readings: Readings) -> pl.DataFrame:
     """Readings as a table, in which a column with any text in it is all text."""
     rows = readings if isinstance(readings, list) else [readings]

@@ -1,14 +1,17 @@
 """The operations of the JSON API."""
 
+from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Query
+from fastapi import APIRouter, Body, Header, Query
 from fastapi.responses import Response
 
+from limnos import operate
 from limnos.bloom import BloomModel, Forecast
 from limnos.errors import LimnosError
 from limnos.messages import API
-from limnos.operate.projects import Posted
+from limnos.operate import archive
+from limnos.operate.projects import Posted, fed_units
 from limnos.operate.store import Project
 from limnos.reading import Upload
 from limnos.results import Result
@@ -22,6 +25,7 @@ from limnos.web.api._answers import (
     Identified,
     ModelInfo,
     ProjectInfo,
+    Received,
     Refusal,
     Watched,
     advice_in_words,
@@ -31,11 +35,13 @@ from limnos.web.api._answers import (
     told,
 )
 from limnos.web.api._requests import (
+    FileOptions,
     ForecastOptions,
     ForecastQuery,
     ForecastRequest,
     IdentifyQuery,
     IdentifyRequest,
+    ReadingsRequest,
     WatchOptions,
     WatchQuery,
     WatchRequest,
@@ -54,6 +60,10 @@ MAX_JSON_BYTES = 20 * 10**6
 router = APIRouter(prefix="/api", responses=REFUSED)
 file_router = APIRouter(prefix="/api", responses=REFUSED)
 FileBody = Annotated[bytes, Body(media_type="application/octet-stream")]
+Key = Annotated[
+    str | None,
+    Header(min_length=1, max_length=200, description="Any text that is the same in a retry only."),
+]
 
 
 @router.get("/projects")
@@ -64,11 +74,17 @@ def list_projects(context: InContext) -> list[ProjectInfo]:
 
 @router.get("/projects/{project_id}")
 def describe_model(context: InContext, project_id: str) -> ModelInfo:
-    """What a project's model takes, and how well it did. Of a watch: what its files hold."""
+    """What a project's model takes, and how well it did. Of a watch: what it measures."""
     project = context.workspace.project(project_id)
     if project.job == "watch":
+        units = fed_units(context.workspace, project)
+        if units and not project.in_use("samples"):
+            simulated = any(each.simulated for each in archive.sites(context.workspace, project.id))
+            return ModelInfo(
+                **_info(project), units=units, facts={}, **told([]), simulated=simulated
+            )
         reading = context.work.readings.of(project, "samples")
-        units = dict(reading.indicators.select("indicator", "unit").rows())
+        units |= dict(reading.indicators.select("indicator", "unit").rows())
         return _described(project, units, reading)
     model = context.work.model(project)
     if isinstance(model, BloomModel):
@@ -104,6 +120,26 @@ def watch(context: InContext, project_id: str, asked: WatchRequest) -> Response:
     result = _watch(context, project_id, posted, asked)
     rows = result.readings if asked.scores else result.readings.clear()
     return as_json(result, now=result.now, events=result.events, rows=rows)
+
+
+@router.post("/projects/{project_id}/readings")
+def keep_readings(
+    context: InContext, project_id: str, asked: ReadingsRequest, idempotency_key: Key = None
+) -> Received:
+    """Keep readings for the rounds to assess. The answer comes once they are safe on disk."""
+    return _keep(context, project_id, asked.posted(frame_of(asked.readings)), idempotency_key)
+
+
+@file_router.post("/projects/{project_id}/readings.csv")
+def keep_file(
+    context: InContext,
+    project_id: str,
+    file: FileBody,
+    asked: Annotated[FileOptions, Query()],
+    idempotency_key: Key = None,
+) -> Received:
+    """Keep the readings of an export as it is: a CSV, Excel or Parquet file."""
+    return _keep(context, project_id, asked.posted(Upload("readings", file)), idempotency_key)
 
 
 @file_router.post("/projects/{project_id}/identify.csv", response_class=CsvResponse)
@@ -149,6 +185,20 @@ def watch_file(
     response = as_csv(result, result.events)
     response.headers[NOW_HEADER] = result.gravest_first[0].now
     return response
+
+
+def _keep(context: Context, project_id: str, posted: Posted, key: str | None) -> Received:
+    project, now = context.workspace.project(project_id), datetime.now().astimezone()
+    try:
+        receipt = operate.keep_posted(context.work, project, posted, now, key)
+    finally:  # A round also tells of a post that could not be read.
+        context.timer.wake()
+    return Received(
+        results=receipt.results,
+        sites=receipt.sites,
+        repeated=receipt.repeated,
+        **told(receipt.notes),
+    )
 
 
 def _watch(context: Context, project_id: str, posted: Posted | None, asked: WatchOptions) -> Watch:

@@ -5,13 +5,22 @@ from limnos.web.page import (
     _file_forms,
     _model_forms,
     _project_forms,
+    _rounds,
     _views,
     _watch_forms,
 )
 
 ROUTERS = [
     part.router
-    for part in (_views, _downloads, _project_forms, _file_forms, _model_forms, _watch_forms)
+    for part in (
+        _views,
+        _rounds,
+        _downloads,
+        _project_forms,
+        _file_forms,
+        _model_forms,
+        _watch_forms,
+    )
 ]
 
 __all__ = ["ROUTERS"]

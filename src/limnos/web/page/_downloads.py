@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
@@ -13,7 +13,7 @@ from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Resp
 import limnos
 from limnos.bloom import Forecast
 from limnos.errors import LimnosError
-from limnos.operate.projects import account, result_again
+from limnos.operate.projects import account, fed_units, result_again
 from limnos.operate.store import NotFound, Outcome, Pile, Project
 from limnos.output import stream_csv
 from limnos.results import Result
@@ -147,8 +147,10 @@ def _reworded(context: Context, project: Project) -> Response | None:
     outcome = _outcome(project)
     if outcome.language == context.say.language or project.task:
         return None
+    # A feed has gone on since, and its newer readings would seem to be dated in the future.
+    made = datetime.now() if fed_units(context.workspace, project) else outcome.made
     try:
-        return _report(context, result_again(context.work, project, outcome.made))
+        return _report(context, result_again(context.work, project, made))
     except LimnosError:  # Such as a damaged model, which must not hide the stored report.
         return None
 

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Form, Request
 from fastapi.responses import RedirectResponse, Response
 
 from limnos import demo
+from limnos.operate import feeds
 from limnos.operate.projects import add_file
 from limnos.operate.store import Job, Pile
 from limnos.web._context import InContext
@@ -46,7 +47,9 @@ def sign_out() -> Response:
 
 @router.post("/projects")
 def create(context: InContext, job: Annotated[Job, Form()], name: Text = "") -> Response:
-    return back_to(context.workspace.create(_title(name) or context.say(f"web.name.{job}"), job))
+    project = context.workspace.create(_title(name) or context.say(f"web.name.{job}"), job)
+    feeds.inbox(context.workspace, project)
+    return back_to(project)
 
 
 @router.post("/example")

@@ -1,19 +1,20 @@
 """The pages. None of them changes anything."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import Any
+from pathlib import Path
+from typing import Any, get_args
 
 from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse, RedirectResponse, Response
 
-from limnos import watching
+from limnos import operate, watching
 from limnos.bloom import built_in_schemes
 from limnos.bloom.data import DEFAULT_SCHEME
 from limnos.bloom.evaluate import FALSE_ALARMS
 from limnos.errors import LimnosError
-from limnos.operate import projects
+from limnos.operate import feeds, incidents, projects
 from limnos.operate.store import Project
 from limnos.reading import Difference, Reading
 from limnos.web._context import Context, InContext, templates
@@ -21,21 +22,28 @@ from limnos.web._guard import SIGN_IN
 from limnos.web.page import _reference
 from limnos.web.page._columns import column_rows
 from limnos.web.page._forms import QUESTIONS, choices, roles
+from limnos.web.page._rounds import Share, share_of
 
 router = APIRouter()
+
+State = tuple[Project, object, Share]  # with its run, if it has one
 
 
 @router.get("/")
 def home(context: InContext) -> Response:
-    states = [context.tasks.state(project.id) for project in context.workspace.projects]
-    return context.page("home.html", states=states, today=date.today(), edition=_edition(states))
+    rounds = operate.status(context.workspace)
+    states = _states(context, rounds, rounds.projects)
+    edition = _edition(states, rounds)
+    return context.page(
+        "home.html", states=states, rounds=rounds, today=date.today(), edition=edition
+    )
 
 
 @router.get("/edition", response_class=PlainTextResponse)
 def edition(context: InContext, project: str = "") -> str:
     """An open page asks, to learn that its advice is no longer the latest."""
-    ids = [project] if project else [each.id for each in context.workspace.projects]
-    return _edition([context.tasks.state(each) for each in ids])
+    rounds = operate.status(context.workspace)
+    return _edition(_states(context, rounds, [project] if project else rounds.projects), rounds)
 
 
 @router.get(SIGN_IN)
@@ -70,7 +78,10 @@ def project_page(context: InContext, project_id: str) -> Response:
     """The step that the project has come to."""
     project = context.workspace.project(project_id)
     has_begun = project.in_use("samples") if project.job == "watch" else project.model
-    step = "result" if has_begun or project.task == "train" else "files"
+    is_assessed = incidents.standings(context.workspace, project.id) or incidents.incidents(
+        context.workspace, project.id, open_only=True
+    )
+    step = "result" if has_begun or is_assessed or project.task == "train" else "files"
     return RedirectResponse(f"/projects/{project.id}/{step}", 303)
 
 
@@ -94,7 +105,7 @@ def model_page(context: InContext, project_id: str) -> Response:
         return context.page(
             "watching.html",
             **values,
-            reading=readings.get("samples"),
+            units=projects.fed_units(context.workspace, project) | _units(readings.get("samples")),
             classes=watching.built_in_limits(),
             bearable=watching.FALSE_ALARMS,
             usual_false_alarms=watching.USUAL_FALSE_ALARMS,
@@ -116,12 +127,22 @@ def model_page(context: InContext, project_id: str) -> Response:
 @router.get("/projects/{project_id}/result")
 def result_page(context: InContext, project_id: str) -> Response:
     project, values = _view(context, project_id)
+    rounds = operate.status(context.workspace)
+    share, fed_by = (
+        share_of(context.workspace, rounds, project),
+        feeds.feeds(context.workspace, project.id),
+    )
     return context.page(
         "result.html",
         **values,
+        rounds=rounds,
+        share=share,
+        feeds=fed_by,
+        inbox=Path(fed_by[-1].address).relative_to(context.workspace.folder).as_posix(),
+        CAUSES=get_args(incidents.Cause),
         today=date.today(),
         usual_false_alarms=FALSE_ALARMS,
-        edition=_edition([(project, values["run"])]),
+        edition=_edition([(project, values["run"], share)], rounds),
     )
 
 
@@ -134,10 +155,21 @@ def progress(context: InContext, project_id: str) -> dict[str, Any]:
     return {"what": context.say(what), "done": done, "total": total}
 
 
-def _edition(states: Sequence[tuple[Project, object]]) -> str:
-    """It changes with any result or task, and overnight."""
-    shown = [(p.outcome and p.outcome.report, p.task, run is None) for p, run in states]
-    return hashlib.sha256(repr((date.today(), shown)).encode()).hexdigest()[:16]
+def _states(context: Context, rounds: operate.Status, ids: Iterable[str]) -> list[State]:
+    states = map(context.tasks.state, ids)
+    return [(project, run, share_of(context.workspace, rounds, project)) for project, run in states]
+
+
+def _edition(states: Sequence[State], rounds: operate.Status) -> str:
+    """It changes with any result, task or incident, when rounds stop, and overnight."""
+    shown = [(p.outcome and p.outcome.report, p.task, not run, s.edition) for p, run, s in states]
+    return hashlib.sha256(repr((date.today(), not rounds.lateness, shown)).encode()).hexdigest()[
+        :16
+    ]
+
+
+def _units(reading: Reading | None) -> dict[str, str]:
+    return {} if reading is None else dict(reading.indicators.select("indicator", "unit").rows())
 
 
 def _view(context: Context, project_id: str) -> tuple[Project, dict[str, Any]]:

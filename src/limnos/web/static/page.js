@@ -84,7 +84,7 @@ each("[data-edition]", ({ dataset }) => {
   const check = async () => {
     if (document.hidden) return;
     const latest = await fetch(`/edition?project=${dataset.project ?? ""}`).then((answer) => answer.text(), () => dataset.edition);
-    const typing = [...document.querySelectorAll("[name=name]")].some((field) => field.value);
+    const typing = [...document.querySelectorAll("[name=name], [name=note]")].some((field) => field.value);
     if (latest !== dataset.edition && !typing && !inHand) location.reload();
   };
   setInterval(check, document.querySelector("[data-working]") ? 1000 : 30_000);
