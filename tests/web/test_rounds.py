@@ -12,8 +12,7 @@ import polars as pl
 import pytest
 
 from limnos import LimnosError, operate
-from limnos.operate import archive, feeds, incidents, notify
-from limnos.web import _timer
+from limnos.operate import _repeating, archive, feeds, incidents, notify
 from tests.web.driving import Visit, csv, labelled, latest, opened, text_of, wait_for, weir
 
 STEP = timedelta(minutes=30)
@@ -157,7 +156,6 @@ def test_an_alarm_is_shown_in_the_place_of_a_quiet_report_and_acknowledged(fed, 
     assert "&lt;b&gt;Tanker" in fed.get("/result").text
 
 
-@pytest.mark.filterwarnings("ignore:.imghdr. is deprecated")  # which Apprise imports
 def test_the_page_names_no_path_and_no_secret(fed, last, tmp_path):
     (tmp_path / "private" / "loggers").mkdir(parents=True)
     feeds.add(fed.workspace, fed.project, str(tmp_path / "private" / "loggers"), {})
@@ -184,9 +182,9 @@ def test_a_post_wakes_a_round_and_one_that_fails_does_not_stop_them(
             raise faults.pop()
         return run(workspace)
 
-    monkeypatch.setattr(operate, "run", failing_once)
-    monkeypatch.setattr(_timer, "SECONDS_TO_REST", 0)
-    with caplog.at_level(logging.ERROR), opened(tmp_path, every=600) as client:
+    monkeypatch.setattr(_repeating, "run", failing_once)
+    monkeypatch.setattr(_repeating, "SECONDS_TO_REST", 0)
+    with caplog.at_level(logging.ERROR), opened(tmp_path, every=60) as client:
         wait_for(lambda: "A round failed" in caplog.text)
         visit = Visit(client, "watch")
         keep(visit, rows(last, range(-20, 8)))
@@ -195,12 +193,12 @@ def test_a_post_wakes_a_round_and_one_that_fails_does_not_stop_them(
 
 def test_rounds_repeat_by_themselves_unless_they_are_off(tmp_path, monkeypatch):
     done = []
-    monkeypatch.setattr(operate, "run", lambda _: done.append(1) or operate.Round())
-    monkeypatch.setattr(_timer, "SECONDS_TO_REST", 0)
+    monkeypatch.setattr(_repeating, "run", lambda _: done.append(1) or operate.Round())
+    monkeypatch.setattr(_repeating, "SECONDS_TO_REST", 0)
     with opened(tmp_path) as client:
         Visit(client).post("/update")
     assert not done
     with opened(tmp_path, every=0.0001):
         wait_for(lambda: len(done) > 2)
-    with pytest.raises(LimnosError, match="0 or more"):
+    with pytest.raises(LimnosError, match="at most 60"):
         opened(tmp_path, every=-1)

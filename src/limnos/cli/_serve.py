@@ -8,7 +8,6 @@ import webbrowser
 from limnos.cli import _terminal
 from limnos.cli._options import USUAL_FOLDER, Folder
 from limnos.cli._rounds import show_round
-from limnos.errors import LimnosError
 
 
 def serve(
@@ -19,7 +18,6 @@ def serve(
     max_megabytes: int = 200,
     every: float = 5,
     no_browser: bool = False,
-    every: float | None = None,
 ) -> None:
     """Open the web page and the JSON API.
 
@@ -36,19 +34,11 @@ def serve(
         The minutes between rounds, or 0 to leave them to `limnos run`.
     no_browser
         Do not open the page in a browser.
-    every
-        Also do a round, as `limnos run` does, every so many minutes.
     """
-    from limnos import operate, web
-
-    if every is not None and not 1 <= every <= 60:
-        raise LimnosError("cli.bad_every", given=every)
+    from limnos import web
 
     def announce(address: str) -> None:
         _terminal.say("cli.serving", address=address, workspace=workspace)
-        if every:  # A round may be cut short at any moment, so it holds up no exit.
-            rounds = workspace, every, threading.Event(), show_round
-            threading.Thread(target=operate.repeat, args=rounds, daemon=True).start()
         if sys.stderr.isatty() and not no_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
@@ -60,5 +50,6 @@ def serve(
         token=token,
         max_megabytes=max_megabytes,
         every=every,
+        on_round=show_round,
         on_ready=announce,
     )

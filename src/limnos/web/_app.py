@@ -18,9 +18,10 @@ from limnos.output import PathLike
 from limnos.web import api, page
 from limnos.web._context import Context
 from limnos.web._guard import Guard, Token
-from limnos.web._timer import Timer
+from limnos.web._timer import OnRound, Timer, log_failures
 
 MAX_MEGABYTES = 200
+MOST_MINUTES = 60  # between rounds, which would otherwise count as having stopped
 MOST_FILES = 2_000
 _STATUS = {NotFound: 404, Conflict: 409, Unavailable: 503}
 
@@ -31,6 +32,7 @@ def create_app(
     token: str | None = None,
     max_megabytes: int = MAX_MEGABYTES,
     every: float = 0,
+    on_round: OnRound = log_failures,
 ) -> FastAPI:
     """The page and the API on a workspace folder, which is theirs until they shut down.
 
@@ -40,15 +42,16 @@ def create_app(
     token : the secret that a browser signs in with and a program sends, or None for no sign-in.
     max_megabytes : the size limit of one upload or request.
     every : the minutes between rounds while it runs, or 0 for no rounds.
+    on_round : called with the workspace and what each round did. By default failures are logged.
     """
-    if not every >= 0:
+    if not 0 <= every <= MOST_MINUTES:
         raise LimnosError("web.serve.no_minutes")
     access = None if token is None else Token(token)
     with ExitStack() as opening:
         workspace = opening.enter_context(closing(Workspace(folder)))
         opening.enter_context(workspace.serving())
         held = opening.pop_all()
-    work, timer = Work(workspace), Timer(workspace.folder, every)
+    work, timer = Work(workspace), Timer(workspace.folder, every, on_round)
     context = Context(
         workspace, work, Tasks(work, timer.wake), timer, access, max_megabytes * 10**6
     )

@@ -2,29 +2,34 @@
 
 import logging
 import threading
-from contextlib import closing
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
 from limnos import operate
-from limnos.errors import LimnosError
 from limnos.messages import CLI
 
-SECONDS_TO_REST = 2.0  # between rounds, so that a burst of posts makes few
 SECONDS_TO_STOP = 10  # A round that is cut short loses nothing.
 logger = logging.getLogger(__name__)
 
+OnRound = Callable[[operate.Workspace, operate.Round], object]
+
+
+def log_failures(workspace: operate.Workspace, done: operate.Round) -> None:
+    for failure in operate.unsaid(workspace, done.failures, datetime.now().astimezone()):
+        logger.error("%s", CLI(failure))
+
 
 class Timer:
-    """With 0 `minutes` it does nothing. Its waits do not follow a clock that jumps."""
+    """With 0 `minutes` it does nothing."""
 
-    def __init__(self, folder: Path, minutes: float) -> None:
-        self._folder, self._seconds = folder, min(60 * minutes, threading.TIMEOUT_MAX)
-        self._woken, self._stopped = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._repeat, daemon=True)
+    def __init__(self, folder: Path, minutes: float, on_round: OnRound) -> None:
+        self._minutes, self._woken, self._stopped = minutes, threading.Event(), threading.Event()
+        arguments = folder, minutes, self._stopped, on_round, self._woken
+        self._thread = threading.Thread(target=operate.repeat, args=arguments, daemon=True)
 
     def start(self) -> None:
-        if self._seconds:
+        if self._minutes:
             self._thread.start()
 
     def wake(self) -> None:
@@ -35,22 +40,3 @@ class Timer:
         self._woken.set()
         if self._thread.is_alive():
             self._thread.join(SECONDS_TO_STOP)
-
-    def _repeat(self) -> None:
-        while not self._stopped.is_set():
-            try:
-                self._round()
-            except LimnosError as error:
-                logger.error("%s", CLI(error.message))
-            except BaseException:  # A panic in polars is no Exception.
-                logger.exception("A round failed")
-            self._stopped.wait(SECONDS_TO_REST)
-            self._woken.wait(self._seconds - SECONDS_TO_REST)
-            self._woken.clear()
-
-    def _round(self) -> None:
-        # With a connection of its own, its transactions hold up no request that only reads.
-        with closing(operate.Workspace(self._folder, create=False)) as workspace:
-            failures = operate.run(workspace).failures
-            for failure in operate.unsaid(workspace, failures, datetime.now().astimezone()):
-                logger.error("%s", CLI(failure))
