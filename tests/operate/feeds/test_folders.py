@@ -2,12 +2,13 @@ import io
 import random
 import shutil
 from datetime import datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 import xlsxwriter
 
 from limnos import LimnosError
-from limnos.operate import archive, feeds
+from limnos.operate import archive, feeds, incidents
 from limnos.operate.feeds import _intake, _task
 
 HEAD = "site,time,ph,conductivity\n"
@@ -349,3 +350,15 @@ def test_other_jobs_get_whole_files_and_only_those_that_read(desk, text):
     desk.settle(date_order="dmy")
     assert desk.take() == []
     assert len(desk.workspace.project(desk.project.id).files) == 2
+
+
+@pytest.mark.parametrize("desk", ["bloom"], indirect=True)
+def test_a_document_matters_only_while_a_result_is_due(desk, monkeypatch):
+    site = SimpleNamespace(state="none", last=START - timedelta(days=8))
+    monkeypatch.setattr(incidents, "standings", lambda *_: [site])
+    desk.append("report.pdf", "%PDF")
+    assert desk.take() == []
+    site.state = "due"
+    assert desk.take() == ["report.pdf: document"]
+    site.last = START + timedelta(days=1)
+    assert desk.take() == []
