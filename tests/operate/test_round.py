@@ -102,7 +102,9 @@ def test_a_failed_probe_once_said_is_out_of_the_baseline_and_the_next_alarm_stan
     river.log(2, ph=5)
     ((second, *rest),) = river.run()
     assert rest == ["change", "alarm", True]
-    assert f"like incident {first} " in PYTHON(incidents.incident(river.workspace, second).resembles)
+    assert f"like incident {first} " in PYTHON(
+        incidents.incident(river.workspace, second).resembles
+    )
     assert not incidents.incident(river.workspace, first).withdrawn
 
 

@@ -42,7 +42,7 @@ def show_round(
     """A failure that has been printed is left out, unless it is wanted `again`."""
     from limnos.operate import incidents
 
-    for each in done.told:
+    for each in (each for each in done.told if each.severity in incidents.PRESSING):
         entries = incidents.history(workspace, each.id)
         steps = [entry for entry in entries if entry.step != "acknowledged"]
         show_line(workspace, each, [entry.step for entry in steps if entry.at == steps[-1].at])

@@ -9,9 +9,9 @@ from ._round import run as run
 from ._setup import add_project as add_project
 from ._setup import change_project as change_project
 from ._setup import options_of as options_of
-from ._status import SiteStatus as SiteStatus
 from ._status import Status as Status
 from ._status import status as status
 from ._troubles import unsaid as unsaid
+from .incidents import SiteStatus as SiteStatus
 from .store import Workspace as Workspace
 from .store import backup as backup

@@ -1,65 +1,24 @@
 """How things stand, from what rounds have stored. It assesses nothing anew."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import get_args
 
 import polars as pl
 
 from limnos.messages import PYTHON, SIMULATED, Message, Voice
-from limnos.operate import archive, incidents, notify
+from limnos.operate import incidents, notify
 from limnos.operate._round import last_round
-from limnos.operate.incidents import Incident, Standing
-from limnos.operate.store import Job, Project, Workspace
-from limnos.results import Result, Severity, Summary
-from limnos.sites import site_key
+from limnos.operate.incidents import PRESSING, Incident, SiteStatus, rank
+from limnos.operate.store import Workspace
+from limnos.results import Result, Summary
 
 LATE = timedelta(hours=2)
 """Rounds are to run at least hourly, and one may be missed."""
 AHEAD = timedelta(minutes=5)
 """A round that is dated later than this was a replay, or the clock has jumped."""
-QUIET = ("normal", "none")
-PRESSING = ("alarm", "notice")
 MOST_SHOWN = 20
-_LABELS: dict[Job, str] = {
-    "watch": "watch.state",
-    "bloom": "advice.label",
-    "source": "operate.state",
-}
-
-
-@dataclass(frozen=True, kw_only=True)
-class SiteStatus:
-    """One site, as it may be shown now.
-
-    Attributes
-    ----------
-    project, site : the project's id, and the site's name.
-    state : the job's own word. One that was quiet is "out_of_date" once it no longer holds, and
-        "check" while a delivery or a round that may concern the site has failed.
-    label : the same in words.
-    severity : the gravest of its standing, its open incidents and those troubles.
-    reasons : what the state rests on, the weightiest first.
-    is_out_of_date : whether the standing no longer holds, whatever its state.
-    last : the time of its newest reading or sample.
-    silenced : the time until which nothing is sent of it.
-    """
-
-    project: str
-    site: str
-    state: str
-    label: Message
-    severity: Severity | None
-    reasons: tuple[Message, ...]
-    is_out_of_date: bool
-    last: datetime | None
-    silenced: datetime | None
-
-    @property
-    def needs_attention(self) -> bool:
-        return self.severity in PRESSING or self.is_out_of_date
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -160,33 +119,26 @@ def status(workspace: Workspace, now: datetime | None = None) -> Status:
     with workspace.transaction():  # or a round could close an incident between two of these
         last, projects = last_round(workspace), workspace.projects
         going = incidents.incidents(workspace, open_only=True)
-        standings = {each.id: incidents.standings(workspace, each.id) for each in projects}
-        silenced = {each.id: incidents.silenced(workspace, each.id, now) for each in projects}
+        # Standings are on the clock of the rounds, which a service may keep in another zone.
+        clock = now.astimezone(last.tzinfo if last else None)
+        sites = [site for each in projects for site in incidents.present(workspace, each, clock)]
         unheard = [each.name for each in projects if not notify.recipients(workspace, each.id)]
         unsent = notify.unsent(workspace)
-    # Standings are on the clock of the rounds, which a service may keep in another zone.
-    clock = now.astimezone(last.tzinfo if last else None).replace(tzinfo=None)
-    late = _lateness(last, now)
-    sites = [
-        site
-        for each in projects
-        for site in _sites(each, standings[each.id], going, silenced[each.id], clock)
-    ]
+    late, assessed = _lateness(last, now), {site.project for site in sites}
     troubles = [*filter(None, [late if projects else Message("operate.no_projects")])]
-    if last and (blank := [each.name for each in projects if not standings[each.id]]):
+    if last and (blank := [each.name for each in projects if each.id not in assessed]):
         troubles.append(Message("operate.no_sites", projects=blank))
     notes = [Message("operate.no_recipients", projects=unheard)] if unheard else []
     if hushed := [each for each in sites if each.silenced]:
         ends = [Message("operate.until", site=each.site, until=each.silenced) for each in hushed]
         notes.append(Message("operate.silenced", sites=ends))
-    stations = (site for each in projects for site in archive.sites(workspace, each.id))
-    simulated = any(i.condition.simulated for i in going) or any(s.simulated for s in stations)
+    simulated = any(each.simulated for each in sites)
     return Status(
         now=now,
         last_round=last,
         projects={each.id: each.name for each in projects},
         sites=tuple(sorted(sites, key=_worst_first)),
-        incidents=tuple(sorted(going, key=lambda i: (_rank(i.severity), bool(i.acknowledged)))),
+        incidents=tuple(sorted(going, key=lambda i: (rank(i.severity), bool(i.acknowledged)))),
         unsent=tuple(unsent),
         lateness=late,
         troubles=tuple(troubles),
@@ -203,63 +155,8 @@ def _lateness(last: datetime | None, now: datetime) -> Message | None:
     return Message("operate.late", last=last) if now - last > LATE else None
 
 
-def _sites(
-    project: Project,
-    standings: Sequence[Standing],
-    going: Sequence[Incident],
-    silenced: Mapping[str, datetime],
-    clock: datetime,
-) -> Iterator[SiteStatus]:
-    own = defaultdict[str, list[Incident]](list)
-    for each in going:
-        if each.project == project.id:
-            own[site_key(each.condition.site)].append(each)
-    for standing in standings:
-        here = own[site_key(standing.site)]
-        failed = [each for key in _within(standing.site) for each in own[key] if _casts_doubt(each)]
-        doubts = [Message("operate.doubted", id=i.id, what=i.condition.headline) for i in failed]
-        lapsed = standing.until is not None and clock > standing.until
-        state, label = standing.state, Message(f"{_LABELS[project.job]}.{standing.state}")
-        reasons = [*standing.reasons, *standing.doubts]
-        if state in QUIET and (lapsed or doubts):
-            state = "out_of_date" if lapsed else "check"
-            label, reasons = Message(f"operate.state.{state}"), []
-        elif lapsed:
-            label = Message("operate.was", label=label)
-        expiry = [Message("operate.lapsed", until=standing.until)] * lapsed
-        severities = [standing.severity, *(each.severity for each in (*here, *failed))]
-        yield SiteStatus(
-            project=project.id,
-            site=standing.site,
-            state=state,
-            label=label,
-            severity=min(severities, key=_rank),
-            reasons=tuple(dict.fromkeys([*reasons, *expiry, *doubts])),
-            is_out_of_date=lapsed,
-            last=standing.last,
-            silenced=silenced.get(standing.site),
-        )
-
-
-def _within(site: str) -> Iterator[str]:
-    """The site, any of which it is a layer or a depth, and the whole project."""
-    while site:
-        yield site_key(site)
-        site = site.rpartition(" (")[0]
-    yield ""
-
-
-def _casts_doubt(incident: Incident) -> bool:
-    """One that is only logged, such as a fault in last year's rows, cannot hide what is new."""
-    return incident.condition.kind in ("delivery", "failure") and incident.severity in PRESSING
-
-
-def _rank(severity: Severity | None) -> int:
-    return (*get_args(Severity), None).index(severity)
-
-
 def _worst_first(site: SiteStatus) -> tuple[object, ...]:
-    return not site.needs_attention, _rank(site.severity), site.state in QUIET
+    return not site.needs_attention, rank(site.severity), site.is_quiet
 
 
 def _distinct(name: str, project: str, taken: Mapping[str, str]) -> str:

@@ -2,7 +2,9 @@
 
 from limnos.operate.incidents._labels import acknowledge, not_the_water
 from limnos.operate.incidents._log import history, incident, incidents, table
+from limnos.operate.incidents._present import SiteStatus, present, within
 from limnos.operate.incidents._records import (
+    PRESSING,
     Acknowledgement,
     Cause,
     Condition,
@@ -12,11 +14,13 @@ from limnos.operate.incidents._records import (
     Kind,
     Standing,
     is_graver,
+    rank,
 )
 from limnos.operate.incidents._sites import retire, retired, silence, silenced, standings
 from limnos.operate.incidents._update import update
 
 __all__ = [
+    "PRESSING",
     "Acknowledgement",
     "Cause",
     "Condition",
@@ -24,6 +28,7 @@ __all__ = [
     "Found",
     "Incident",
     "Kind",
+    "SiteStatus",
     "Standing",
     "acknowledge",
     "history",
@@ -31,6 +36,8 @@ __all__ = [
     "incidents",
     "is_graver",
     "not_the_water",
+    "present",
+    "rank",
     "retire",
     "retired",
     "silence",
@@ -38,4 +45,5 @@ __all__ = [
     "standings",
     "table",
     "update",
+    "within",
 ]

@@ -1,7 +1,7 @@
 """What an assessment finds, and the incident that lasts. These field names are stored."""
 
 from datetime import datetime
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
 from msgspec import Struct
 
@@ -15,6 +15,7 @@ Kind = Literal[
 ]  # fmt: skip
 Cause = Literal["spill", "storm", "maintenance", "probe", "other"]
 Step = Literal["opened", "worsened", "changed", "acknowledged", "closed", "reopened", "withdrawn"]
+PRESSING = ("alarm", "notice")
 
 
 class Condition(Struct, kw_only=True):
@@ -100,6 +101,7 @@ class Standing(Struct, kw_only=True):
     """On the clock of the round."""
     last: datetime | None
     """The time of its newest reading or sample."""
+    simulated: bool = False
 
 
 class Found(Struct):
@@ -110,9 +112,21 @@ class Found(Struct):
     since: dict[str, datetime] | None = None
     """If only some sites' events were looked for: those sites, and how far back."""
 
+    def marked(self, *, simulated: bool) -> Self:
+        for standing in self.standings:
+            standing.simulated = simulated
+        for condition in self.conditions:
+            condition.simulated = simulated
+        return self
+
+
+def rank(severity: Severity | None) -> int:
+    """0 for the gravest."""
+    return (*get_args(Severity), None).index(severity)
+
 
 def is_graver(one: Severity, other: Severity) -> bool:
-    return get_args(Severity).index(one) < get_args(Severity).index(other)
+    return rank(one) < rank(other)
 
 
 def overlap(one: Condition, other: Condition) -> bool:

@@ -3,17 +3,24 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from limnos.messages import Message
 from limnos.operate.incidents._labels import explains, labelled, likeness
 from limnos.operate.incidents._log import save, select
-from limnos.operate.incidents._records import Condition, Found, Incident, Step, is_graver, overlap
+from limnos.operate.incidents._records import (
+    Condition,
+    Found,
+    Incident,
+    Step,
+    is_graver,
+    overlap,
+    rank,
+)
 from limnos.operate.incidents._sites import keep_standings
 from limnos.operate.store import Workspace
-from limnos.results import Severity
 
 Item = TypeVar("Item", Condition, Incident)
 
@@ -114,7 +121,7 @@ def _paired(
 ) -> Iterator[tuple[Incident | None, Condition | None]]:
     """Each incident with the condition that it is, and those of either that have no match."""
     known = sorted(known, key=lambda each: each.withdrawn)
-    found = sorted(found, key=lambda each: get_args(Severity).index(each.severity))
+    found = sorted(found, key=lambda each: rank(each.severity))
     for matches in _SUREST_FIRST:
         unmatched = []
         for new in found:

@@ -48,7 +48,7 @@ def found_in(forecast: Forecast, questions: list[Message], before: Found) -> Fou
     if notice := _new_notice(shown):
         conditions.append(notice)
         since[""] = notice.start  # Earlier notices are not withdrawn.
-    return Found(standings, [replace(c, simulated=forecast.simulated) for c in conditions], since)
+    return Found(standings, conditions, since).marked(simulated=forecast.simulated)
 
 
 def doubted(forecast: Forecast, questions: list[Message]) -> Forecast:

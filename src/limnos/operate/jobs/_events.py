@@ -46,4 +46,5 @@ def standing_of(status: Status, site: Site, now: datetime) -> Standing:
         doubts=list(status.doubts),
         until=status.until and status.until + ahead,
         last=status.last,
+        simulated=site.simulated,
     )

@@ -35,9 +35,7 @@ class Network:
 
     def site_of(self, station: str) -> Site | None:
         """A station is a site, or one layer or depth of it, which follows in brackets."""
-        while station and station not in self.sites:
-            station = station.rpartition(" (")[0]
-        return self.sites.get(station)
+        return next((self.sites[n] for n in incidents.within(station) if n in self.sites), None)
 
     def digest(self, site: Site) -> str:
         """Changes with anything but its readings that bears on a site's watch."""

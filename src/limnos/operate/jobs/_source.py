@@ -48,12 +48,11 @@ def found_in(
                 state=str(len(doubts)),
             )
         )
-    for each in conditions:
-        each.simulated = named.simulated
     doubts += questions
     standings = [_standing(site, last, due, conditions, doubts) for site, last, due in sites.rows()]
     since = {each.site: datetime.min for each in (*standings, *before.standings)}
-    return Found(standings, [*conditions, *resumed(standings, conditions, before)], since)
+    conditions += resumed(standings, conditions, before)
+    return Found(standings, conditions, since).marked(simulated=named.simulated)
 
 
 def _samples(named: Identification) -> pl.DataFrame:

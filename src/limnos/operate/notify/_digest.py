@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from limnos.messages import SIMULATED, Message
-from limnos.operate import archive, incidents
-from limnos.operate.incidents import Incident
-from limnos.operate.notify._letters import QUIET, gravest_first, state_of, summary, worded
+from limnos.operate import incidents
+from limnos.operate.incidents import Incident, SiteStatus
+from limnos.operate.notify._letters import gravest_first, summary, worded
 from limnos.operate.notify._records import Letter, Recipient, Unsent
 from limnos.operate.store import Project, Workspace
 
@@ -24,7 +24,7 @@ def digest(
 ) -> Letter:
     """`missed` closed since the last digest, and the recipient was not told of them."""
     still_open = incidents.incidents(workspace, project.id, open_only=True)
-    still_open = [each for each in still_open if each.condition.kind != "notice"]
+    still_open = [each for each in still_open if each.severity != "log"]
     missed = [each for each in missed if each.condition.kind != "notice"]
     logged = [each for each in missed if each.severity == "log"]
     old = [each for each in missed if each.severity != "log"]
@@ -33,14 +33,14 @@ def digest(
     lead = Message(
         "notify.digest.lead", title=title, open=len(still_open), alarms=alarms, old=len(old)
     )
-    simulated = any(each.condition.simulated for each in still_open + missed)
-    simulated |= any(site.simulated for site in archive.sites(workspace, project.id))
+    sites = list(incidents.present(workspace, project, now))
+    simulated = any(each.simulated for each in sites)
     parts = [
         [Message("notify.simulated", text=lead), SIMULATED] if simulated else [lead],
         _listed("open", still_open, project),
         _listed("old", old, project),
         _listed("logged", logged, project, MOST_LISTED if recipient.lowest == "log" else 0),
-        list(_sites(workspace, project, still_open, now)),
+        list(_states(sites, project, now)),
         [each.message for each in failed[:MOST_LISTED]],
     ]
     return worded("digest", title, parts, recipient.language)
@@ -57,23 +57,15 @@ def _listed(
     return [Message(f"notify.digest.{heading}", count=len(found)), *lines]
 
 
-def _sites(
-    workspace: Workspace, project: Project, still_open: list[Incident], now: datetime
-) -> Iterator[Message]:
-    conditions = [each.condition for each in still_open if each.severity != "log"]
-    doubted = {each.site for each in conditions if each.kind in ("delivery", "failure")}
+def _states(sites: list[SiteStatus], project: Project, now: datetime) -> Iterator[Message]:
     by_state = defaultdict(list)
-    for standing in incidents.standings(workspace, project.id):
-        state = state_of(standing, project)
-        if standing.until and standing.until < now.replace(tzinfo=None):
-            state = Message("operate.state.out_of_date")
-        elif standing.state in QUIET and doubted & {standing.site, ""}:
-            state = Message("operate.state.check")
-        by_state[state].append(standing.site or project.name)
+    for each in sites:
+        by_state[each.label].append(each.site or project.name)
     if not by_state:
         yield Message("notify.digest.no_sites")
-    for state, sites in by_state.items():
-        yield Message("notify.digest.state", state=state, count=len(sites), sites=sites)
-    for site, until in incidents.silenced(workspace, project.id, now).items():
-        until = until.astimezone(now.tzinfo)
-        yield Message("notify.digest.silenced", site=site or project.name, until=until)
+    for state, names in by_state.items():
+        yield Message("notify.digest.state", state=state, count=len(names), sites=names)
+    for each in sites:
+        if each.silenced:
+            until = each.silenced.astimezone(now.tzinfo)
+            yield Message("notify.digest.silenced", site=each.site or project.name, until=until)

@@ -3,19 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import get_args
 
 from limnos.messages import SIMULATED, Message, Voice
-from limnos.operate.incidents import Incident, Standing
+from limnos.operate.incidents import Incident, SiteStatus, rank
 from limnos.operate.notify._policy import OF_THE_WATER
 from limnos.operate.notify._records import Letter, Recipient, Step, Telling, Told, Topic
 from limnos.operate.store import Project
-from limnos.results import Severity
 
 MOST_IN_FULL, MOST_CHARTS, MOST_NAMED = 5, 3, 6
 NAME_WIDTH, TITLE_WIDTH = 40, 100
-QUIET = ("normal", "none")
-_STATES = {"watch": "watch.state", "bloom": "advice.label", "source": "operate.state"}
 
 
 def letters(
@@ -24,7 +20,7 @@ def letters(
     known: Sequence[Incident],
     steps: Mapping[int, Step],
     last: Mapping[int, Told],
-    standings: Sequence[Standing],
+    standings: Sequence[SiteStatus],
 ) -> list[Letter]:
     """One letter for each topic. `known` has every open incident, and all those of `steps`."""
     groups: dict[Topic, list[Incident]] = defaultdict(list)
@@ -49,7 +45,7 @@ def gravest_first(incidents: Iterable[Incident]) -> list[Incident]:
         incidents,
         key=lambda each: (
             each.condition.kind == "notice",
-            get_args(Severity).index(each.severity),
+            rank(each.severity),
             each.closed is not None,
             each.condition.kind not in OF_THE_WATER,
             each.id,
@@ -82,10 +78,6 @@ def summary(incident: Incident, project: Project, form: str = "") -> Message:
     )
 
 
-def state_of(standing: Standing, project: Project) -> Message:
-    return Message(f"{_STATES[project.job]}.{standing.state}")
-
-
 @dataclass
 class _Writer:
     project: Project
@@ -93,7 +85,7 @@ class _Writer:
     steps: Mapping[int, Step]
     last: Mapping[int, Told]
     still_open: list[Incident]
-    standings: Mapping[str, Standing]
+    standings: Mapping[str, SiteStatus]
 
     def letter(self, topic: Topic, everything: list[Incident]) -> Letter:
         bulletins = [each for each in everything if each.condition.kind == "notice"]
@@ -143,7 +135,7 @@ class _Writer:
         if incident.closed and condition.end and not incident.withdrawn:
             yield Message("notify.lasted", end=condition.end)
         if incident.closed and not not_clear and (standing := self.standings.get(condition.site)):
-            yield Message("notify.now", state=state_of(standing, self.project))
+            yield Message("notify.now", state=standing.label)
         yield from filter(None, [*condition.details, incident.resembles])
         for other in self._beside(incident)[:MOST_IN_FULL]:
             # Any other may name another station, as a file's name does.
@@ -190,9 +182,9 @@ class _Writer:
             return None
         if (standing := self.standings.get(site)) is None:
             return Message("notify.not_clear.unwatched") if site else None
-        if standing.state in QUIET:
+        if standing.is_quiet:
             return None
-        return Message("notify.not_clear.state", state=state_of(standing, self.project))
+        return Message("notify.not_clear.state", state=standing.label)
 
     def _beside(self, incident: Incident) -> list[Incident]:
         """What is still open where this one has closed. One with no site may concern any."""

@@ -27,7 +27,7 @@ def queue(workspace: Workspace, project: Project, now: datetime) -> None:
         live = {each.id: each for each in changed if history(each.id)[-1].at == now}
         live |= {e.id: e for e in incidents.incidents(workspace, project.id, open_only=True)}
         silenced = incidents.silenced(workspace, project.id, now)
-        standings = cache(partial(incidents.standings, workspace, project.id))
+        standings = cache(lambda: list(incidents.present(workspace, project, now)))
         for recipient in everyone:
             [(following, digest_from)] = workspace.execute(
                 "SELECT following, digest_from FROM recipients WHERE id = ?", recipient.id
