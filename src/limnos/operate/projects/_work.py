@@ -1,14 +1,14 @@
 """The calls to Limnos's public functions, which the page and the API share."""
 
+from __future__ import annotations
+
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import limnos
-from limnos.bloom import BloomModel, Forecast
 from limnos.errors import LimnosError
 from limnos.messages import Place
-from limnos.models import Model
 from limnos.operate import archive
 from limnos.operate.projects._copies import ask_of_copies, ask_of_repeats
 from limnos.operate.projects._corrections import ask_of_differences
@@ -24,8 +24,12 @@ from limnos.operate.store import (
     columns_option,
 )
 from limnos.reading import Reading
-from limnos.source import Identification, SourceModel
 from limnos.watching import USUAL_FALSE_ALARMS, Watch, assess, check_false_alarms
+
+if TYPE_CHECKING:  # A round of a watch need not wait for the other jobs to load.
+    from limnos.bloom import BloomModel, Forecast
+    from limnos.models import Model
+    from limnos.source import Identification, SourceModel
 
 MODELS_IN_MEMORY = 16
 
@@ -36,7 +40,7 @@ class Work:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.readings = workspace, Readings(workspace)
         # A stored file never changes, so its path is all the key that is needed.
-        self._load = lru_cache(MODELS_IN_MEMORY)(limnos.load)
+        self._load = lru_cache(MODELS_IN_MEMORY)(lambda path: limnos.load(path))
 
     def model(self, project: Project) -> Model:
         if project.model is None:
@@ -65,7 +69,7 @@ class Work:
     def forecast(
         self, project: Project, posted: Posted | None = None, *, history: bool = True, **asked: Any
     ) -> Forecast:
-        model = cast(BloomModel, self.model(project))
+        model = cast("BloomModel", self.model(project))
         inputs = {each.indicator for each in model.inputs}
         expected = Expected(set(model.sites), {model.target, *inputs}, model.target)
         reading = self._with_posted(project, posted, expected, history=history)
@@ -77,7 +81,10 @@ class Work:
     def identify(
         self, project: Project, posted: Posted | None = None, **asked: Any
     ) -> Identification:
-        model, chosen = cast(SourceModel, self.model(project)), chosen_in(project, "normal") | asked
+        model, chosen = (
+            cast("SourceModel", self.model(project)),
+            chosen_in(project, "normal") | asked,
+        )
         if posted is None:
             return limnos.source.identify(model, self.uploads(project, "samples"), **chosen)
         columns = columns_option(shared_answers(project, self.readings), posted.site)
