@@ -151,16 +151,14 @@ def stuck(clock: Clock, changed: Flags, *, unlearnt: int = STUCK_UNLEARNT) -> Fl
     """
     began = np.maximum(latest(changed), 0)
     count, lasted = np.arange(1, len(began) + 1) - began, clock.times - clock.times[began]
-    long = count >= STUCK_READINGS
-    if not long.any():
-        return long
 
     def borne() -> Values:
         longest = usual(clock.daily(np.maximum, lasted + clock.step), 0.5)[0]
         return np.where(np.isnan(longest), unlearnt, (STUCK_TIMES * longest).clip(*STUCK_BOUNDS))
 
     # The run is judged by the days before it began, or it would come to excuse itself.
-    return np.asarray(long & (lasted >= clock.each(clock.learnt("run", borne))[began]))
+    longest = clock.each(clock.learnt("run", borne))[began]
+    return np.asarray((count >= STUCK_READINGS) & (lasted >= longest))
 
 
 def logger_stuck(
