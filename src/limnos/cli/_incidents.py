@@ -116,7 +116,8 @@ def acknowledge(
     with opened(workspace) as kept:
         for each in incidents.acknowledge(kept, id, moment(now), cause, note):
             site = each.condition.site or kept.project(each.project).name
-            _terminal.line("cli.acknowledged", id=each.id, site=site, what=each.condition.headline)
+            said = {"id": each.id, "severity": each.severity, "what": each.condition.headline}
+            _terminal.line("cli.acknowledged", site=site, **said)
 
 
 def silence(

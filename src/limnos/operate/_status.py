@@ -116,7 +116,7 @@ def status(workspace: Workspace, now: datetime | None = None) -> Status:
     now : decides what is late or out of date. By default this computer's time.
     """
     now = now if now and now.tzinfo else (now or datetime.now()).astimezone()
-    with workspace.transaction():  # or a round could close an incident between two of these
+    with workspace.transaction(writes=False):  # or a round could close an incident meanwhile
         last, projects = last_round(workspace), workspace.projects
         going = incidents.incidents(workspace, open_only=True)
         # Standings are on the clock of the rounds, which a service may keep in another zone.

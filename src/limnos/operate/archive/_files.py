@@ -42,7 +42,7 @@ def rows_of(
     given = project_id, encoded({site: ticks(firsts[site]) for site in sites})
     of_sites = "json_each(?2) AS asked CROSS JOIN {} AS kept ON project = ?1 AND site = asked.key"
     columns = ", ".join(f"kept.{name}" for name in STORED)
-    with workspace.transaction():
+    with workspace.transaction(writes=False):
         files = workspace.execute(
             f"SELECT file FROM {of_sites.format('years')} AND last >= asked.value "
             "ORDER BY site, year",

@@ -2,7 +2,7 @@
 
 from limnos.operate.incidents._labels import acknowledge, not_the_water
 from limnos.operate.incidents._log import history, incident, incidents, table
-from limnos.operate.incidents._present import SiteStatus, present, within
+from limnos.operate.incidents._present import Going, SiteStatus, present, within
 from limnos.operate.incidents._records import (
     PRESSING,
     Acknowledgement,
@@ -26,6 +26,7 @@ __all__ = [
     "Condition",
     "Entry",
     "Found",
+    "Going",
     "Incident",
     "Kind",
     "SiteStatus",

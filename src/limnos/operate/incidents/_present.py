@@ -1,7 +1,7 @@
 """A site's standing as it may be shown now. A quiet one must still hold, and be beyond doubt."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -59,21 +59,38 @@ class SiteStatus:
         return self.severity in PRESSING or self.is_out_of_date or self.state == "check"
 
 
+class Going:
+    """A project's open incidents, by the sites that they bear on."""
+
+    def __init__(self, going: Iterable[Incident]) -> None:
+        self._by_site = defaultdict[str, list[Incident]](list)
+        for each in going:
+            self._by_site[site_key(each.condition.site)].append(each)
+
+    def at(self, site: str) -> list[Incident]:
+        return self._by_site[site_key(site)]
+
+    def doubting(self, site: str) -> list[Incident]:
+        """One that is only logged, such as a fault in last year's rows, cannot hide what is new."""
+        return [
+            each
+            for place in within(site)
+            for each in self.at(place)
+            if each.condition.kind in ("delivery", "failure") and each.severity in PRESSING
+        ]
+
+    def doubts(self, site: str) -> list[Message]:
+        failed = self.doubting(site)
+        return [Message("operate.doubted", id=i.id, what=i.condition.headline) for i in failed]
+
+
 def present(workspace: Workspace, project: Project, now: datetime) -> Iterator[SiteStatus]:
     """Each site that is not retired. `now` is in the time zone of the rounds."""
     hushed, clock = silenced(workspace, project.id, now), now.replace(tzinfo=None)
-    own = defaultdict[str, list[Incident]](list)
-    for each in incidents(workspace, project.id, open_only=True):
-        own[site_key(each.condition.site)].append(each)
+    going = Going(incidents(workspace, project.id, open_only=True))
     for standing in standings(workspace, project.id):
-        here = own[site_key(standing.site)]
-        failed = [
-            each
-            for key in map(site_key, within(standing.site))
-            for each in own[key]
-            if _casts_doubt(each)
-        ]
-        doubts = [Message("operate.doubted", id=i.id, what=i.condition.headline) for i in failed]
+        here, failed = going.at(standing.site), going.doubting(standing.site)
+        doubts = going.doubts(standing.site)
         lapsed = standing.until is not None and clock > standing.until
         state, label = standing.state, Message(f"{_LABELS[project.job]}.{standing.state}")
         reasons = [*standing.reasons, *standing.doubts]
@@ -104,8 +121,3 @@ def within(site: str) -> Iterator[str]:
         yield site
         site = site.rpartition(" (")[0]
     yield ""
-
-
-def _casts_doubt(incident: Incident) -> bool:
-    """One that is only logged, such as a fault in last year's rows, cannot hide what is new."""
-    return incident.condition.kind in ("delivery", "failure") and incident.severity in PRESSING

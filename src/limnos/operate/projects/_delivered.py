@@ -9,12 +9,12 @@ import msgspec
 from msgspec.structs import replace
 
 from limnos.operate.projects._files import (
-    _continues,
-    _pass_on_columns,
-    _shared_answers,
-    _tidy,
-    _unique,
+    answers_in_common,
+    continues,
     is_alike,
+    pass_on_columns,
+    tidy_name,
+    unique_name,
 )
 from limnos.operate.store import File, Project, Workspace
 from limnos.reading import ReadOptions, toml_at
@@ -36,7 +36,7 @@ def receive(
         project.rulings += [each for each in rulings if each not in project.rulings]
         new = File(
             id=id_for(feed_id, name),
-            name=_tidy(name),
+            name=tidy_name(name),
             stored=workspace.keep(project, content),
             pile=project.answered_pile,
             added=now.replace(tzinfo=None),
@@ -68,9 +68,9 @@ def _plain(options: ReadOptions) -> dict[str, Any]:
 def _add(workspace: Workspace, project: Project, new: File, content: bytes) -> None:
     """It is read as the files of like name are, and stands for those that it continues."""
     kin = [f for f in project.in_use(new.pile) if f.feed == new.feed and is_alike(new.name, f)]
-    new.name = _unique(new.name, {file.name for file in project.files})
-    new.answers = _shared_answers(kin)
-    _pass_on_columns(project, new, {file.id for file in kin})
+    new.name = unique_name(new.name, {file.name for file in project.files})
+    new.answers = answers_in_common(kin)
+    pass_on_columns(project, new, {file.id for file in kin})
     for file in kin:
         if _holds(workspace, project, content, file) and not file.former:
             project.files.remove(file)
@@ -91,4 +91,4 @@ def _renew(workspace: Workspace, project: Project, old: File, new: File, content
 
 
 def _holds(workspace: Workspace, project: Project, content: bytes, file: File) -> bool:
-    return _continues(content, workspace.path(project, file.stored).read_bytes())
+    return continues(content, workspace.path(project, file.stored).read_bytes())

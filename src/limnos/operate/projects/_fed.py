@@ -6,11 +6,10 @@ from datetime import datetime, timedelta
 import polars as pl
 
 from limnos import watching
-from limnos.messages import Message
 from limnos.operate import archive, incidents
 from limnos.operate.store import Project, Workspace
 from limnos.reading import Reading
-from limnos.sites import respellings, site_key
+from limnos.sites import respellings
 from limnos.watching import Prepared
 
 DAYS_SHOWN = 30  # unless asked otherwise, since a feed's record only grows
@@ -31,21 +30,11 @@ def with_fed(
     fed = archive.load(workspace, project.id, since=since, without=archive.UPLOADS)
     fed = replace(fed, table=watching.without_strays(fed.table, clock)[0])
     both = fed if reading is None else _joined(fed, watching.prepare(reading, now), list(lasts))
-    # A delivery that could not be read may hold the change.
-    going = incidents.incidents(workspace, project.id, open_only=True)
-    failed = [each for each in going if each.condition.kind in ("delivery", "failure")]
-    doubts = {
-        site: [
-            *both.doubts.get(site, ()),
-            *(
-                Message("operate.doubted", id=each.id, what=each.condition.headline)
-                for each in failed
-                if site_key(each.condition.site or site) == site_key(site)
-                if each.condition.subject != archive.UPLOADS  # Those were read just now.
-            ),
-        ]
-        for site in both.table["site"].unique().drop_nulls()
-    }
+    # A delivery that could not be read may hold the change. The uploads were read just now.
+    known = incidents.incidents(workspace, project.id, open_only=True)
+    going = incidents.Going(each for each in known if each.condition.subject != archive.UPLOADS)
+    sites = both.table["site"].unique().drop_nulls()
+    doubts = {site: [*both.doubts.get(site, ()), *going.doubts(site)] for site in sites}
     return replace(both, doubts=doubts)
 
 

@@ -18,7 +18,7 @@ LONGEST_NAME = 250
 
 def add_file(workspace: Workspace, project: Project, pile: Pile, name: str, content: bytes) -> None:
     """Add an upload. It never takes the place of a file whose data it does not hold."""
-    name, stored = _tidy(name), workspace.keep(project, content)
+    name, stored = tidy_name(name), workspace.keep(project, content)
     kin = [file for file in project.files if file.pile == pile and is_alike(name, file)]
     if same := next((file for file in kin if file.stored == stored), None):
         if same.in_use:
@@ -37,7 +37,7 @@ def add_file(workspace: Workspace, project: Project, pile: Pile, name: str, cont
         project.notices.append(Message("web.notice.same_site", name=name, site=answers["site"]))
     added = File(
         id=token_hex(4),
-        name=_unique(name, {file.name for file in project.files}),
+        name=unique_name(name, {file.name for file in project.files}),
         stored=stored,
         pile=pile,
         added=datetime.now(),
@@ -50,7 +50,7 @@ def add_file(workspace: Workspace, project: Project, pile: Pile, name: str, cont
     for file in shorter:
         if file.id not in held:
             file.continued_by.append(added.id)
-    _pass_on_columns(project, added, {file.id for file in models})
+    pass_on_columns(project, added, {file.id for file in models})
     # Samples with no times cannot be compared, so their correction would pass for more samples.
     others = {file.name for file in project.in_use(pile) if file is not added}
     if project.job != "bloom" and name in others and not longer:
@@ -85,12 +85,12 @@ def _shorter_and_longer(
                 shorter.append(file)
             continue
         with suppress(NotFound):
-            if _continues(workspace.content(project, file.stored, file.size), content):
+            if continues(workspace.content(project, file.stored, file.size), content):
                 longer.append(file)
     return shorter, longer
 
 
-def _continues(whole: bytes, start: bytes) -> bool:
+def continues(whole: bytes, start: bytes) -> bool:
     return whole.startswith(start) and _ends_a_line(whole, len(start))
 
 
@@ -102,7 +102,7 @@ def _ends_a_line(whole: bytes, size: int) -> bool:
 
 def _placed(project: Project, name: str, models: list[File]) -> tuple[str, dict[str, str]]:
     """A file that is chosen alone joins its kind in their folder, which may name their site."""
-    answers = _shared_answers(models)
+    answers = answers_in_common(models)
     folders = {PurePosixPath(file.name).parent for file in models}
     if len(folders) > 1:
         answers.pop("site", None)
@@ -112,7 +112,7 @@ def _placed(project: Project, name: str, models: list[File]) -> tuple[str, dict[
     return name, answers
 
 
-def _pass_on_columns(project: Project, added: File, models: set[str]) -> None:
+def pass_on_columns(project: Project, added: File, models: set[str]) -> None:
     """Next week's export is read as the last one was. Of any other file, the user is asked."""
     for answer in project.columns:
         if models and models <= set(answer.files):
@@ -128,14 +128,14 @@ def file_of(project: Project, file_id: str) -> File:
     raise NotFound("web.no_file")
 
 
-def _tidy(name: str) -> str:
+def tidy_name(name: str) -> str:
     # A Mac writes Hangul in names as separate letters.
     parts = re.split(r"[/\\]", unicodedata.normalize("NFC", name)[-LONGEST_NAME:])
     parts = ["".join(filter(str.isprintable, part)).strip() for part in parts]
     return "/".join(part for part in parts if part.strip(".")) or "unnamed.csv"
 
 
-def _unique(name: str, taken: set[str]) -> str:
+def unique_name(name: str, taken: set[str]) -> str:
     path = PurePosixPath(name)
     copies = (str(path.with_stem(f"{path.stem} ({number})")) for number in count(2))
     return next(copy for copy in copies if copy not in taken) if name in taken else name
@@ -149,7 +149,7 @@ def is_alike(name: str, file: File) -> bool:
     return nearby and lasting(one.stem) == lasting(other.stem)
 
 
-def _shared_answers(files: list[File]) -> dict[str, str]:
+def answers_in_common(files: list[File]) -> dict[str, str]:
     """The answers that these files do not differ on. A year holds for one file only."""
     given = {pair for file in files for pair in file.answers.items() if pair[0] != "year"}
     options = [option for option, _ in given]

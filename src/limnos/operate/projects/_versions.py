@@ -14,7 +14,7 @@ import limnos
 from limnos.errors import LimnosError
 from limnos.observations import SCHEMA, for_export
 from limnos.operate.projects._delivered import id_for
-from limnos.operate.projects._files import _unique
+from limnos.operate.projects._files import unique_name
 from limnos.operate.projects._readings import Readings
 from limnos.operate.store import File, Project, Workspace
 from limnos.output import SIMULATED_MARK
@@ -67,7 +67,7 @@ def keep_compared(workspace: Workspace, project_id: str, compared: Compared) -> 
             name = str(path.with_name(f"{path.stem} (earlier).csv"))
             earlier = File(
                 id=_earlier_id(file),
-                name=_unique(name, {each.name for each in project.files}),
+                name=unique_name(name, {each.name for each in project.files}),
                 stored=workspace.keep(project, compared.earlier),
                 pile=file.pile,
                 added=file.added,

@@ -39,11 +39,14 @@ class Database:
             self._db.close()
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All that is written in the block is kept, or none of it. Blocks may be nested."""
+    def transaction(self, *, writes: bool = True) -> Iterator[None]:
+        """All that is written in the block is kept, or none of it. Blocks may be nested.
+
+        One that only reads sees a single state, and need not wait for another's block to end.
+        """
         with self.lock:
-            is_inner = self._depth > 0
-            self.execute("SAVEPOINT block" if is_inner else "BEGIN IMMEDIATE")
+            is_inner, begin = self._depth > 0, "BEGIN IMMEDIATE" if writes else "BEGIN"
+            self.execute("SAVEPOINT block" if is_inner else begin)
             self._depth += 1
             try:
                 yield
