@@ -48,7 +48,8 @@ def measured(*words):
     import psutil
 
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, words)), stdout=subprocess.DEVNULL)
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = psutil.Popen(list(map(str, words)), **quiet)
     while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
         time.sleep(0.01)
         if time.perf_counter() - start > 5:  # Only a long run starts workers.
