@@ -173,3 +173,9 @@ def test_slips_are_refused_by_name(log):
         log.acknowledge(1, "rain")
     with pytest.raises(LimnosError, match=r'no site "Elm"\. It has Alder'):
         incidents.retire(log.workspace, log.id, "Elm", log.now)
+
+
+def test_a_fault_that_may_be_the_water_now_and_then_is_told_so_once(log):
+    for end, state in enumerate(["", "either", "", "either"], 1):
+        log.round(event(1, end, "probe", "notice", state=state))
+    assert log.steps(1) == ["opened", "changed"]

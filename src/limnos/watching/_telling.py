@@ -45,7 +45,8 @@ def headline(event: Event, units: Mapping[str, str]) -> Message:
         code = "watch.headline.under" if event.below else "watch.headline.over"
         return Message(code, indicator=name, value=value, limit=limit)
     fault = Message(f"watch.headline.fault.{event.fault}", indicators=event.indicators)
-    return Message("watch.headline.either", fault=fault) if event.either else fault
+    may_be_water = event.either and event.fault != "missing"
+    return Message("watch.headline.either", fault=fault) if may_be_water else fault
 
 
 def _change(event: Event, units: Mapping[str, str]) -> Iterator[Message]:

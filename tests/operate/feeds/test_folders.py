@@ -362,3 +362,13 @@ def test_a_document_matters_only_while_a_result_is_due(desk, monkeypatch):
     assert desk.take() == ["report.pdf: document"]
     site.last = START + timedelta(days=1)
     assert desk.take() == []
+
+
+def test_a_number_that_the_logger_once_used_as_a_code_is_one_in_later_lines(desk):
+    def line(n, conductivity):
+        return f"Alder,{at(n):%Y-%m-%d %H:%M},7.00,{conductivity}\n"
+
+    desk.write("a.csv", HEAD + line(0, 400) + line(1, 7999) + line(2, 7400))
+    desk.take()
+    desk.append("a.csv", line(3, 7999))
+    assert desk.values(indicator="conductivity") == [400, None, 7400, None]

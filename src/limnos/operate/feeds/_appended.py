@@ -21,6 +21,7 @@ from limnos.operate.feeds._results import AHEAD, MOMENT, ahead_of
 from limnos.operate.feeds._task import FAULTS, Parsed, columns_of, options_for
 from limnos.operate.feeds._version import Rest, Version
 from limnos.reading import Loss, Reading, Upload, loss_in, read
+from limnos.reading.cells import CODES
 from limnos.watching import prepare
 
 _MARK = re.compile("^(\ufeff|\xef\xbb\xbf)?")
@@ -115,10 +116,11 @@ def _doubted(
     if doubts["row"].has_nulls() or not shown.items() <= group[0].file.shown.items():
         return None
     site, time, before = pl.col("site").cast(pl.String), pl.col("time"), pl.col("known_time")
-    ahead = reading.observations.filter(ahead_of(now) > AHEAD)["row"]
+    # Only the file's past can say whether 7999 is a reading or its logger's code.
+    odd = reading.observations.filter((ahead_of(now) > AHEAD) | pl.col("value").is_in(CODES))["row"]
     is_sound = (
         pl.col("reason").is_null()
-        & ~pl.col("row").is_in(pl.concat([doubts["row"], ahead]).implode())
+        & ~pl.col("row").is_in(pl.concat([doubts["row"], odd]).implode())
         & (pl.col("is_new") | ((site == pl.col("known_site")) & (time == before)))
         & (time >= before - _troubles.DAY)
         # Another file's results for the same site could be taken for this one's.

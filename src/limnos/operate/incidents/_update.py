@@ -144,6 +144,7 @@ def _continued(old: Incident, new: Condition, now: datetime) -> tuple[Incident, 
     if explains(old, new):
         return old, []
     was, steps = old.condition, list[Step]()
+    new = replace(new, state=new.state or was.state)  # so that a state which flickers is told once
     if old.closed and (new.open or old.withdrawn):
         steps.append("reopened")
     if is_graver(new.severity, old.severity):

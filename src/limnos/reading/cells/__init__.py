@@ -4,6 +4,7 @@ from limnos.reading.cells._date_parts import days_named
 from limnos.reading.cells._guesses import with_guesses
 from limnos.reading.cells._hidden_sites import ask_for_site
 from limnos.reading.cells._last_line import cut_at, without_stump
+from limnos.reading.cells._logger_codes import CODES
 from limnos.reading.cells._long import long_measures
 from limnos.reading.cells._measures import (
     CENSORED,
@@ -24,6 +25,7 @@ from limnos.reading.cells._wide import wide_measures
 
 __all__ = [
     "CENSORED",
+    "CODES",
     "FAULT",
     "IS_RESULT",
     "VALUE",
