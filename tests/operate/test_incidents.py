@@ -179,3 +179,9 @@ def test_a_fault_that_may_be_the_water_now_and_then_is_told_so_once(log):
     for end, state in enumerate(["", "either", "", "either"], 1):
         log.round(event(1, end, "probe", "notice", state=state))
     assert log.steps(1) == ["opened", "changed"]
+
+
+def test_an_acknowledgement_covers_no_newer_news(log):
+    log.round(event(1, 2))
+    log.round(event(1, 5), event(5, 5))
+    assert (log.acknowledge(1), log.acknowledge(2)) == ([1], [2])

@@ -4,13 +4,14 @@ import math
 import random
 import subprocess
 import sys
+import time as clock
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from limnos import operate
 from limnos.messages import PYTHON
-from limnos.operate import incidents, jobs, projects
+from limnos.operate import archive, feeds, incidents, jobs, projects
 
 START, STEP, HOUR = datetime(2026, 6, 10, 9), timedelta(minutes=30), timedelta(hours=1)
 HEADER = "site,time,conductivity,ph\n"
@@ -86,10 +87,10 @@ def test_a_station_in_another_zone_is_judged_by_the_instant(tmp_path):
 
 
 def test_a_failed_probe_once_said_is_out_of_the_baseline_and_the_next_alarm_stands(river):
-    def flagged():
-        alarm = incidents.incident(river.workspace, first)
+    def left_out():
+        alarm = incidents.incident(river.workspace, second)
         watch = jobs.trace_of(river.workspace, river.project, alarm, river.time.replace(tzinfo=UTC))
-        return [event.fault for event in watch.found if event.end >= START]
+        return [(e.start - START, e.end - START) for e in watch.found if e.fault == "visit"]
 
     river.log(3, ph=5)
     ((first, *_),) = river.run()
@@ -98,7 +99,6 @@ def test_a_failed_probe_once_said_is_out_of_the_baseline_and_the_next_alarm_stan
     assert river.run() == []
     river.log(30)
     assert river.run() == [(first, "change", "alarm", False)]
-    assert flagged() == ["visit"]
     river.log(2, ph=5)
     ((second, *rest),) = river.run()
     assert rest == ["change", "alarm", True]
@@ -106,6 +106,7 @@ def test_a_failed_probe_once_said_is_out_of_the_baseline_and_the_next_alarm_stan
         incidents.incident(river.workspace, second).resembles
     )
     assert not incidents.incident(river.workspace, first).withdrawn
+    assert left_out() == [(STEP, 4 * HOUR)]
 
 
 def test_one_project_that_fails_is_told_and_stops_no_other(river, tmp_path):
@@ -157,3 +158,115 @@ def test_a_round_on_a_full_disk_fails_plainly_and_the_next_loses_nothing(river):
     assert (ended.returncode, "Traceback" in ended.stderr) == (1, False)
     assert "disk" in ended.stderr
     assert [told[1:] for told in river.run()] == [("change", "alarm", True)]
+
+
+def test_clean_readings_from_a_second_file_end_no_alarm_and_the_conflict_is_told(river):
+    river.log(2, ph=5)
+    ((alarm, *_),) = river.run()
+    spare = feeds.inbox(river.workspace, river.project) / "spare.csv"
+    spare.write_text(HEADER + "".join(line("Alder", river.time + n * STEP) for n in range(1, 17)))
+    river.log(8, ph=5)
+    assert [told[1:] for told in river.run()] == [("delivery", "notice", True)]
+    assert incidents.incident(river.workspace, alarm).closed is None
+
+
+@pytest.mark.parametrize(("ph", "is_told"), [(5.5, False), (1, True)])
+def test_an_acknowledged_alarm_is_told_again_only_if_it_gets_far_worse(river, ph, is_told):
+    river.log(1, ph=6)
+    ((alarm, *_),) = river.run()
+    incidents.acknowledge(river.workspace, alarm, datetime.now(UTC))
+    river.log(1, ph=ph)
+    assert river.run() == [(alarm, "change", "alarm", True)] * is_told
+
+
+def test_a_spill_that_arrives_late_inside_a_labelled_fault_is_an_alarm(river):
+    times = [START + n * STEP for n in range(1, 21)]
+    with river.file.open("a") as file:
+        file.writelines(line("Alder", t).rpartition(",")[0] + ",\n" for t in times)
+    river.time = times[-1]
+    ((fault, *rest),) = river.run()
+    assert rest == ["probe", "notice", True]
+    incidents.acknowledge(river.workspace, fault, datetime.now(UTC), "probe")
+    river.log(30)
+    river.run()
+    backlog = "".join(f"Alder,{t:%Y-%m-%dT%H:%M},5.{n:02}\n" for n, t in enumerate(times[4:12]))
+    inbox = feeds.inbox(river.workspace, river.project)
+    (inbox / "card.csv").write_text(f"site,time,ph\n{backlog}")
+    assert ("change", "alarm") in [told[1:3] for told in river.run()]
+
+
+def test_a_spill_that_is_still_going_in_a_backlog_of_over_a_day_is_no_old_news(river):
+    river.log(2, ph=5)
+    river.run((river.time + 25 * HOUR).replace(tzinfo=UTC))
+    going = incidents.incidents(river.workspace, open_only=True)
+    assert [each.condition.old for each in going if each.severity == "alarm"] == [False]
+
+
+def test_a_probe_that_is_given_up_ends_with_no_all_clear(river):
+    for days in (1, 31):
+        with river.file.open("a") as file:
+            while river.time < START + timedelta(days):
+                river.time += STEP
+                file.write(line("Alder", river.time).rpartition(",")[0] + ",\n")
+        ((fault, *_),) = river.run()
+    ended = incidents.incident(river.workspace, fault)
+    assert ended.closed and PYTHON(ended.condition.unresolved).endswith("no longer watched: pH")
+
+
+def test_a_logger_that_dies_just_after_its_offset_falls_is_told(tmp_path):
+    river = River(tmp_path, "+09:00")
+    river.time, river.zone = START - 9 * HOUR, "Z"
+    river.run()
+    river.log(2)
+    assert river.run() == []
+    assert [told[1] for told in river.run(river.time.replace(tzinfo=UTC) + 4 * HOUR)] == ["silence"]
+    for hours in range(5, 12):
+        assert river.run(river.time.replace(tzinfo=UTC) + hours * HOUR) == []
+
+
+def test_the_hour_that_comes_twice_in_a_rewritten_file_corrects_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
+    clock.tzset()
+    try:
+        river, twice = River(tmp_path), datetime(2026, 10, 25, 2, 30)
+        for ph in (5, 8):
+            river.file.write_text(f"{HEADER}Alder,{twice},420,{ph}\n" + "\n" * ph)
+            river.run(twice.astimezone())
+    finally:
+        monkeypatch.undo()
+        clock.tzset()
+    kept = archive.load(river.workspace, river.project.id).table.filter(time=twice, indicator="ph")
+    assert sorted(kept["value"]) == [5, 8]
+
+
+def test_a_logger_that_sends_in_batches_is_soon_waited_for_and_its_death_is_still_told(river):
+    def silences_before_the_next_batch(hours):
+        told = river.run((river.time + hours * HOUR).replace(tzinfo=UTC))
+        river.log(4)
+        river.run()
+        return len(told)
+
+    assert [silences_before_the_next_batch(3.9) for _ in range(5)] == [1, 1, 1, 0, 0]
+    assert silences_before_the_next_batch(6.1) == 1
+
+
+def test_a_station_that_is_sampled_daily_is_overdue_after_three_days(river):
+    days = "".join(line("Well", START - timedelta(n)) for n in range(9, -1, -1))
+    (feeds.inbox(river.workspace, river.project) / "well.csv").write_text(HEADER + days)
+    assert river.run() == []
+    river.log(72)
+    assert river.run() == []
+    river.log(1)
+    assert [told[1:] for told in river.run()] == [("overdue", "notice", True)]
+
+
+def test_a_file_of_visits_that_is_away_is_told_and_its_visits_still_count(river, tmp_path):
+    visits = tmp_path / "visits.csv"
+    visits.write_text(f"site,start,end\nAlder,{START + STEP},{START + 2 * HOUR}\n")
+    operate.change_project(river.workspace, river.project, visits=visits)
+    river.log(2, ph=5)
+    river.log(2)
+    assert river.run() == []
+    visits.unlink()
+    river.log(1)
+    assert [told[1:] for told in river.run()] == [("failure", "notice", True)]

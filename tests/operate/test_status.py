@@ -116,7 +116,7 @@ def test_all_is_well_only_when_nothing_at_all_is_amiss(stored, sites, troubles):
         for n, (grade, old) in enumerate(sites)
     ]
     status = operate.status(stored(standings, [condition(*each) for each in troubles]), NOW)
-    amiss = [grade == "notice" or old for grade, old in sites] + [t[2] != "log" for t in troubles]
+    amiss = [grade or old for grade, old in sites] + [t[2] != "log" for t in troubles]
     assert status.needs_attention == (not sites or any(amiss))
 
 

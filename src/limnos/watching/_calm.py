@@ -77,7 +77,7 @@ def _calm(was: Checkpoint, new: Record | None, now: datetime) -> Calm | None:
     first = int(station.clock.times.searchsorted(last, "right"))
     if (
         (station.faults[:, first - 1 :].T != was.faults).any()
-        or any(silences(record, station, visits, present, first - 1))
+        or any(silences(record, station, visits, present - context.delay, first - 1))
         or any(_status.ahead(record, present))
         or _has_moved(station, first, was.false_alarms)
         or not all(shift.holds(station, first) for shift in was.shifts)

@@ -1,7 +1,7 @@
 """What the watch finds: events, and the state in which each station was left."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 import polars as pl
@@ -105,6 +105,8 @@ class Status(Assessment[Now]):
     """Those that are watched."""
     unwatched: tuple[str, ...]
     """Those that are read too seldom, or have not been read for a month."""
+    interval: timedelta | None = None
+    """Between its last readings, if it has a probe in the water."""
 
     @property
     def now(self) -> Now:

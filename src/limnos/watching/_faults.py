@@ -127,10 +127,10 @@ def _late(step: Whole) -> Whole:
     return LATE + LATE_READINGS * step
 
 
-def overdue(record: Record, station: Station) -> datetime | None:
+def overdue(record: Record, station: Station, delay: int) -> datetime | None:
     """When the record will count as stopped. One that is read too seldom never does."""
     last, step = station.clock.times[-1], station.clock.step[-1]
-    return record.local(last + _late(step)) if step <= LONGEST_STEP else None
+    return record.local(last + _late(step) + delay) if step <= LONGEST_STEP else None
 
 
 def silences(

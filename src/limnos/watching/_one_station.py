@@ -76,7 +76,10 @@ def watch_station(record: Record, settings: Settings, context: Context) -> Outco
         storm = _storms(record, station, settings) if found else score
         events += [_event(record, station, c, score, level, storm, settings) for c in found]
         events += told_once(
-            [*fault_events(record, station), *silences(record, station, visits, now)]
+            [
+                *fault_events(record, station),
+                *silences(record, station, visits, now - context.delay),
+            ]
         )
         shifts += filter(None, (shift_of(station, change) for change in found))
         readings = _readings(record, station, score, level, changing)

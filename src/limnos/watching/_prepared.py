@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import polars as pl
 
@@ -32,6 +32,7 @@ class Prepared:
     messages : the notes on the files.
     simulated : whether the readings were.
     discounted : each site, start, end and indicators whose readings someone knows to be false.
+    delays : by site, how much later than most its readings usually come.
     network : the indicators of all stations, if these are only some of them.
     """
 
@@ -46,6 +47,7 @@ class Prepared:
     messages: Sequence[Message] = ()
     simulated: bool = False
     discounted: Sequence[tuple[str, datetime, datetime, Sequence[str]]] = ()
+    delays: Mapping[str, timedelta] = field(default_factory=dict)
     network: Sequence[str] = ()
 
 

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 
-from limnos.quality import HOUR, Whole, latest
+from limnos.quality import HOUR, Clock, Whole, latest, usual
 from limnos.watching._depths import levels
 from limnos.watching._station import Series
 
@@ -69,14 +69,16 @@ def _by_depth(site: str, rows: pl.DataFrame) -> Iterator[Record]:
 
 
 def one_at_a_time(series: Series) -> Series:
-    """Of rival results, the furthest from the last undisputed one, so that none hides a change."""
+    """Of rival results, the furthest from the usual, so that none hides a change or ends one."""
     times, values, _ = series
     firsts = np.flatnonzero(np.diff(times, prepend=times[0] - 1))
     if len(firsts) == len(times):
         return series
     counts = np.diff(firsts, append=len(times))
     undisputed = latest((counts == 1) & np.isfinite(values[firsts])).clip(0)
-    before = np.repeat(values[firsts[undisputed]], counts)
+    clock, middles = Clock(times[firsts]), np.add.reduceat(values, firsts) / counts
+    month = clock.each(usual(clock.daily_mean(middles), 0.5, least=1)[0])
+    before = np.repeat(np.where(np.isnan(month), values[firsts[undisputed]], month), counts)
     distance = np.where(np.isnan(values), -1, np.nan_to_num(np.abs(values - before)))
     chosen = np.lexsort((-distance, times))[firsts]
     return series.take(chosen)

@@ -41,6 +41,8 @@ class Context:
     visits: list[tuple[datetime, datetime]] = field(default_factory=list)
     discounted: list[tuple[datetime, datetime, Sequence[str]]] = field(default_factory=list)
     """When which probes are known not to have read the water."""
+    delay: int = 0
+    """The seconds that it is given beyond the usual, before it counts as stopped."""
 
     def visits_at(self, record: Record) -> list[tuple[int, int]]:
         """On the record's clock."""

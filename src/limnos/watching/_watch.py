@@ -140,6 +140,7 @@ def assess(
             firsts.get(site),
             [*prepared.doubts.get(site, ()), *too_wide.get(site, ())],
             [*prepared.wrong_clocks.get(site, ())],
+            delay=prepared.delays.get(site, timedelta()) // timedelta(seconds=1),
         )
         for site in stations["site"]
     }

@@ -6,6 +6,17 @@ one Parquet file for each site and year.
 
 from limnos.operate.archive._adding import UPLOADS, add, forget
 from limnos.operate.archive._files import compact
-from limnos.operate.archive._loading import Site, assessed, lasts, load, sites
+from limnos.operate.archive._loading import Site, assessed, conflicts, lasts, load, sites
 
-__all__ = ["UPLOADS", "Site", "add", "assessed", "compact", "forget", "lasts", "load", "sites"]
+__all__ = [
+    "UPLOADS",
+    "Site",
+    "add",
+    "assessed",
+    "compact",
+    "conflicts",
+    "forget",
+    "lasts",
+    "load",
+    "sites",
+]

@@ -11,6 +11,7 @@ from limnos.watching import BREAK, Prepared
 
 UPLOADS = "uploads"
 """The source of all that was uploaded on the page."""
+_HOUR = 3600 * 10**6
 MOST_RECENT = 2_000
 """More results than this for one site go straight into its files."""
 
@@ -92,7 +93,15 @@ def _store(
     if last is not None and ticks(first) <= last:
         kept = rows_of(workspace, project_id, [site], first).collect()
         rows = rows.join(kept, list(STORED), "anti", nulls_equal=True, maintain_order="left")
-        rivals = not rows.join(kept, PLACE, "semi", nulls_equal=True).is_empty()
+        pairs = rows.join(kept, PLACE, nulls_equal=True)
+        rivals = not pairs.is_empty()
+        differ = (pl.col(name) != pl.col(f"{name}_right") for name in ("source", "value"))
+        if time := pairs.filter(differ).select(pl.max("time")).item():
+            workspace.execute(
+                """INSERT INTO conflicts VALUES (?, ?, ?3)
+                ON CONFLICT DO UPDATE SET time = max(time, ?3)""",
+                *(project_id, site, ticks(time)),
+            )
 
     def merged(kept: pl.DataFrame) -> pl.DataFrame:
         if not revises:
@@ -116,12 +125,15 @@ def _first(rows: pl.DataFrame) -> datetime:
 def _note_change(
     workspace: Workspace, project_id: str, site: str, rows: pl.DataFrame, *, simulated: bool
 ) -> None:
-    newest = rows.row(rows["time"].arg_max() or 0, named=True)
+    """The offset is the latest instant's, which is not the latest time's when clocks go back."""
+    instants = rows["time"].to_physical() - rows["utc_offset"].fill_null(0) * _HOUR
+    newest = rows.row(instants.arg_max() or 0, named=True)
     workspace.execute(
         """INSERT INTO stations VALUES (?1, ?2, ?3, ?4, NULL, 0, ?5) ON CONFLICT DO UPDATE SET
-        last = max(last, ?3), utc_offset = iif(?3 < last, utc_offset, coalesce(?4, utc_offset)),
-        simulated = simulated OR ?5""",
-        *(project_id, site, ticks(newest["time"]), newest["utc_offset"], simulated),
+        last = max(last, ?3), simulated = simulated OR ?5,
+        utc_offset = iif(?6 < last - utc_offset * ?7, utc_offset, coalesce(?4, utc_offset))""",
+        *(project_id, site, rows["time"].to_physical().max(), newest["utc_offset"], simulated),
+        *(instants.max(), _HOUR),
     )
     _touch(workspace, project_id, site, _first(rows))
 

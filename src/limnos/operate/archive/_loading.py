@@ -60,6 +60,12 @@ def lasts(workspace: Workspace, project_id: str) -> dict[str, datetime]:
     return {site: time_at(last) for site, last in rows}
 
 
+def conflicts(workspace: Workspace, project_id: str) -> dict[str, datetime]:
+    """By site, the latest reading for which two sources gave different values."""
+    rows = workspace.execute("SELECT site, time FROM conflicts WHERE project = ?", project_id)
+    return {site: time_at(time) for site, time in rows}
+
+
 def assessed(workspace: Workspace, project_id: str, done: Iterable[Site]) -> None:
     """Note that these were assessed. One that has changed meanwhile is still to be."""
     workspace.execute_many(

@@ -109,7 +109,7 @@ def outcome(
         table = _doubts.believable(file, reading, prepared, task.now, rows)
         prepared = replace(prepared, table=table, doubts={}, wrong_clocks={}, messages=())
     first, last = table.select(first=pl.min("time"), last=pl.max("time")).row(0)
-    revises = bool(first and file.last and first <= file.last)
+    revises = bool(first and file.last and first <= file.last and not _comes_twice(first))
     file.last = max(filter(None, (last, file.last)), default=None)
     return Parsed(
         file,
@@ -121,6 +121,11 @@ def outcome(
         first=first,
         results=table.height,
     )
+
+
+def _comes_twice(time: datetime) -> bool:
+    """As when summer time ends here. The second pass through that hour corrects nothing."""
+    return time.timestamp() < time.replace(fold=1).timestamp()
 
 
 def _remember(file: File, reading: Reading, now: datetime) -> None:

@@ -33,7 +33,8 @@ def acknowledge(
 ) -> list[Incident]:
     """Say that someone has an incident in hand. Returns all that this acknowledged, it first.
 
-    The others are open at the same site and time, in the same indicators, and are no graver.
+    The others are open at the same site and time, in the same indicators. None is graver, nor newer
+    news, which the person may not have had.
     """
     if cause not in (None, *get_args(Cause)):
         raise LimnosError("incident.no_such_cause", cause=cause, known=get_args(Cause))
@@ -58,6 +59,7 @@ def _goes_with(other: Incident, lead: Incident) -> bool:
         and {other.condition.kind, lead.condition.kind} <= {"change", "limit"}
         and overlap(other.condition, lead.condition)
         and not is_graver(other.severity, lead.severity)
+        and (other.revised or other.opened) <= (lead.revised or lead.opened)
     )
 
 
@@ -81,17 +83,6 @@ def not_the_water(workspace: Workspace, project_id: str) -> list[Incident]:
         and (found := each.condition).kind in ("change", "limit", "probe")
         and not any(c.site == found.site and c.start <= (found.end or c.start) for c in going)
     ]
-
-
-def explains(label: Incident, found: Condition) -> bool:
-    """Whether what was found is only what is left of an event that is out of the baseline."""
-    was = label.condition
-    return (
-        label.cause in NOT_THE_WATER
-        and not (label.closed is None or found.open or was.end is None or found.end is None)
-        and was.start <= found.start <= found.end <= was.end
-        and not is_graver(found.severity, label.severity)
-    )
 
 
 def likeness(new: Incident, labels: Sequence[Incident]) -> Message | None:

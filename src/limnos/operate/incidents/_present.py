@@ -13,7 +13,7 @@ from limnos.operate.store import Job, Project, Workspace
 from limnos.results import Severity
 from limnos.sites import site_key
 
-QUIET = ("normal", "none")
+QUIET, IN_DOUBT = ("normal", "none"), ("check", "probe")
 _LABELS: dict[Job, str] = {
     "watch": "watch.state",
     "bloom": "advice.label",
@@ -56,7 +56,7 @@ class SiteStatus:
 
     @property
     def needs_attention(self) -> bool:
-        return self.severity in PRESSING or self.is_out_of_date or self.state == "check"
+        return self.severity in PRESSING or self.is_out_of_date or self.state in IN_DOUBT
 
 
 class Going:

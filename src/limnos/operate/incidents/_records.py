@@ -42,6 +42,10 @@ class Condition(Struct, kw_only=True):
     indicators: list[str] = []
     moves: dict[str, float] = {}
     """Of a change: how far each indicator moved, in what it strays by itself."""
+    excess: dict[str, float] = {}
+    """How far each indicator is beyond its range or its limit, in its own unit."""
+    unresolved: Message | None = None
+    """Why its end is no all-clear, as a phrase."""
     old: bool = False
     """Old news, such as an event in a first import that is over. It goes only to the digest."""
     utc_offset: float | None = None
@@ -70,6 +74,10 @@ class Incident(Struct, kw_only=True):
     """Later readings showed that it was none, or that it was part of another."""
     revision: int = 1
     """Rises each time that it worsens, changes its kind or state, or opens again."""
+    revised: datetime | None = None
+    """When that last happened."""
+    excess: dict[str, float] = {}
+    """The condition's at that time."""
     acknowledged: Acknowledgement | None = None
     """Of this revision. An earlier one stays in the history."""
     cause: Cause | None = None

@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from limnos.messages import Message
-from limnos.operate.incidents._labels import explains, labelled, likeness
+from limnos.operate.incidents._labels import labelled, likeness
 from limnos.operate.incidents._log import save, select
 from limnos.operate.incidents._records import (
     Condition,
@@ -22,6 +22,7 @@ from limnos.operate.incidents._records import (
 from limnos.operate.incidents._sites import keep_standings
 from limnos.operate.store import Workspace
 
+WORSE = 3
 Item = TypeVar("Item", Condition, Incident)
 
 
@@ -42,7 +43,7 @@ def update(
             for old, new in _paired(known[site], conditions[site]):
                 if old and new:
                     kept, steps = _continued(old, new, now)
-                elif new and not any(explains(label, new) for label in labels[site]):
+                elif new:
                     kept, steps = _begun(project_id, new, now)
                 elif old and (complete or old.condition.end):
                     kept, steps = _gone(old, now, is_final=found.since is not None)
@@ -137,33 +138,39 @@ def _paired(
 
 def _begun(project_id: str, new: Condition, now: datetime) -> tuple[Incident, list[Step]]:
     kept = Incident(id=0, project=project_id, condition=new, severity=new.severity, opened=now)
+    kept.excess = new.excess
     return (kept, ["opened"]) if new.open else (replace(kept, closed=now), ["opened", "closed"])
 
 
 def _continued(old: Incident, new: Condition, now: datetime) -> tuple[Incident, list[Step]]:
-    if explains(old, new):
-        return old, []
     was, steps = old.condition, list[Step]()
     new = replace(new, state=new.state or was.state)  # so that a state which flickers is told once
     if old.closed and (new.open or old.withdrawn):
         steps.append("reopened")
-    if is_graver(new.severity, old.severity):
+    if is_graver(new.severity, old.severity) or _is_far_worse(old, new):
         steps.append("worsened")
     elif (new.kind, new.state) != (was.kind, was.state):
         steps.append("changed")
     if steps:
-        severity = new.severity if "worsened" in steps else old.severity
+        severity = min(new.severity, old.severity, key=rank)
         kept = replace(old, severity=severity, revision=old.revision + 1, acknowledged=None)
-        kept.closed, kept.withdrawn = None, False
+        kept.closed, kept.withdrawn, kept.revised, kept.excess = None, False, now, new.excess
     else:
         # Growing old is no reason to keep quiet, nor is the second round a reason to speak.
-        kept, new = replace(old), replace(new, old=was.old and (new.old or not new.open))
+        has_grown = new.open and (new.end is None or new.end != was.end)
+        kept, new = replace(old), replace(new, old=was.old and (new.old or not has_grown))
     is_timed = new.end or new.state != was.state  # An alert is not as old as the call to prepare.
     kept.condition = new if is_timed else replace(new, start=min(was.start, new.start))
     if not (new.open or kept.closed):
         kept.closed = now
         steps.append("closed")
     return kept, steps
+
+
+def _is_far_worse(old: Incident, new: Condition) -> bool:
+    """Than what was acknowledged. An alarm that nobody has in hand is repeated anyway."""
+    worse = (excess > WORSE * old.excess.get(name, 0) for name, excess in new.excess.items())
+    return bool(old.acknowledged and new.open and any(worse))
 
 
 def _gone(old: Incident, now: datetime, *, is_final: bool) -> tuple[Incident, list[Step]]:

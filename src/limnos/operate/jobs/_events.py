@@ -3,26 +3,40 @@
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
+from limnos.messages import Message
 from limnos.operate.archive import Site
 from limnos.operate.incidents import Condition, Standing
 from limnos.watching import Event, Status, headline, telling
 
 NEWS = timedelta(days=1)
 """An event that ended longer ago than this goes only to the digest."""
+INTERVALS = 3
+"""After so many of its own, a station that is read too seldom to fall silent is overdue."""
+GRAZE = 0.05
+"""This share of a limit is added to a breach's excess, so that a graze cannot triple in a step."""
 
 
 def condition_of(
-    event: Event, site: Site, units: Mapping[str, str], now: datetime, *, imported: bool
+    event: Event,
+    status: Status,
+    site: Site,
+    units: Mapping[str, str],
+    now: datetime,
+    *,
+    imported: bool,
 ) -> Condition:
     """Of a site that has just been `imported`, only what is still going on is news."""
-    is_silence = event.fault == "silent"
-    is_long_over = site.clock(now) - event.end > NEWS
+    is_silence, is_past = event.fault == "silent", site.clock(now) - event.end > NEWS
+    old = imported and is_past and not is_silence
+    lost = [name for name in event.indicators if name in status.unwatched]
+    is_given_up = event.kind == "probe" and not event.open and lost
     return Condition(
         site=event.site,
         kind="silence" if is_silence else event.kind,
         severity=event.severity,
         headline=headline(event, units),
         details=list(telling(event, units)),
+        unresolved=Message("incident.given_up", indicators=lost) if is_given_up else None,
         state="either" if event.kind == "probe" and event.either else "",
         open=event.open,
         start=event.start,
@@ -30,21 +44,32 @@ def condition_of(
         end=event.end,
         indicators=[] if is_silence else list(event.indicators),
         moves={move.indicator: move.size for move in event.moves if move.moved},
-        old=not event.open if is_silence else is_long_over or (imported and not event.open),
+        excess=_excess(event),
+        old=old if event.open else imported or is_past or is_silence,
         utc_offset=site.utc_offset,
         simulated=site.simulated,
     )
 
 
+def _excess(event: Event) -> dict[str, float]:
+    if event.limit is None:
+        return {
+            m.indicator: abs(m.observed - m.expected) for m in event.moves if m.edge is not None
+        }
+    if event.value is None:  # It is off the scale, which is told as a fault as well.
+        return {}
+    return {event.indicators[0]: abs(event.value - event.limit) + GRAZE * abs(event.limit)}
+
+
 def standing_of(status: Status, site: Site, now: datetime) -> Standing:
-    ahead = now.replace(tzinfo=None) - site.clock(now)
+    until = status.until or (status.interval and status.last + INTERVALS * status.interval)
     return Standing(
         site=status.site,
         state=status.state,
         severity=status.severity,
         reasons=list(status.reasons),
         doubts=list(status.doubts),
-        until=status.until and status.until + ahead,
+        until=until + (now.replace(tzinfo=None) - site.clock(now)) if until else None,
         last=status.last,
         simulated=site.simulated,
     )

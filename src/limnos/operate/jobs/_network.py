@@ -1,6 +1,7 @@
 """A watch project's sites, and the watch of any few of them as if with all the others."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -11,11 +12,13 @@ from typing import Any
 import polars as pl
 
 from limnos import watching
-from limnos.messages import Message
 from limnos.operate import archive, incidents
 from limnos.operate.archive import Site
+from limnos.operate.incidents import Incident
+from limnos.operate.jobs._progress import Progress, delay_of, waits_of
+from limnos.operate.jobs._visits import visits_of
 from limnos.operate.projects import Work
-from limnos.operate.store import Project, Workspace, encoded
+from limnos.operate.store import Project, Workspace, decoded, encoded
 from limnos.watching import LONGEST_VISIT, MEMORY, VISITS, Watch
 
 Span = tuple[datetime, datetime, list[str]]
@@ -28,10 +31,16 @@ class Network:
         fixed = project.settings.now  # An example has a time of its own.
         self.now = fixed.replace(tzinfo=now.tzinfo) if fixed else now
         self.sites = {site.name: site for site in archive.sites(workspace, project.id)}
-        self.flaws: list[Message] = []
-        self.spans: dict[str, list[Span]] = {}
-        for site, span in self._spans():
-            self.spans.setdefault(site, []).append(span)
+        rows = workspace.execute("SELECT site, record FROM watched WHERE project = ?", project.id)
+        self.before = {site: decoded(record, Progress) for site, record in rows}
+        self.waits = {n: waits_of(s, self.before.get(n), self.now) for n, s in self.sites.items()}
+        self.visits = visits_of(workspace, project, self.sites)
+        self._listed, self._labelled = (defaultdict[str, list[Span]](list) for _ in range(2))
+        for name, start, end in self.visits.listed:
+            self._listed[name].append((start, end, []))
+        for each in incidents.not_the_water(workspace, project.id):
+            if site := self.site_of(each.condition.site):
+                self._labelled[site.name].append(_span(each))
 
     def site_of(self, station: str) -> Site | None:
         """A station is a site, or one layer or depth of it, which follows in brackets."""
@@ -39,17 +48,23 @@ class Network:
 
     def digest(self, site: Site) -> str:
         """Changes with anything but its readings that bears on a site's watch."""
-        own = encoded([self.spans.get(site.name), self._retired.get(site.name)])
+        parts = self._listed, self._labelled, self._retired
+        own = encoded(
+            [delay_of(self.waits[site.name]), *(each.get(site.name) or [] for each in parts)]
+        )
         return sha256((self._settings + own).encode()).hexdigest()
 
-    def watch(self, sites: Sequence[Site], since: datetime) -> Watch:
-        """What has happened at these sites is right from `since` on."""
-        gauges = [site for site in self.sites.values() if watching.is_gauge(site.indicators)]
-        names = {site.name for site in (*sites, *gauges)}
-        prepared = archive.load(self.workspace, self.project.id, names, since=since - MEMORY)
+    def watch(self, horizons: Mapping[str, datetime]) -> Watch:
+        """What has happened at some sites, which is right from each one's horizon on."""
+        gauges = [name for name, site in self.sites.items() if watching.is_gauge(site.indicators)]
+        names, first = {*horizons, *gauges}, min(horizons.values()) - MEMORY
+        prepared = archive.load(self.workspace, self.project.id, names, since=first)
         # Their feed has told of these, and they would be taken for the present.
         table, _ = watching.without_strays(prepared.table, self.now.replace(tzinfo=None))
-        spans = [(name, *span) for name in names for span in self.spans.get(name, [])]
+        spans = [(name, *span) for name in horizons for span in self._listed[name]]
+        # A label bears only on what comes after it, so it can hide no event.
+        for name, horizon in horizons.items():
+            spans += [(name, *span) for span in self._labelled[name] if span[1] < horizon]
         visits = pl.DataFrame([span[:3] for span in spans if not span[3]], VISITS, orient="row")
         measured = {name for site in self.sites.values() for name in site.indicators}
         prepared = replace(
@@ -57,6 +72,7 @@ class Network:
             table=table,
             visits=pl.concat([prepared.visits, visits]),
             discounted=[span for span in spans if span[3]],
+            delays={name: delay_of(self.waits[name]) for name in horizons},
             network=sorted({*measured, *prepared.measures}),
         )
         return watching.assess(prepared, now=self.now, checkpoints=True, **self._options)
@@ -81,15 +97,10 @@ class Network:
         names = sorted(known.measures.items()), known.odd_names, known.odd_units
         return encoded([version("limnos"), project.settings, project.model, sources, names])
 
-    def _spans(self) -> Iterator[tuple[str, Span]]:
-        if self.project.settings.visits and self.sites:
-            listed, self.flaws = watching.load_visits(self.project.settings.visits, self.sites)
-            yield from ((site, (start, end, [])) for site, start, end in listed.rows())
-        for each in incidents.not_the_water(self.workspace, self.project.id):
-            found = each.condition
-            if (site := self.site_of(found.site)) and found.end:
-                if each.cause == "probe":
-                    yield site.name, (found.start, found.end, found.indicators)
-                else:  # What lasts longer than a visit is the probe's new level.
-                    end = min(found.end, found.start + timedelta(seconds=LONGEST_VISIT))
-                    yield site.name, (found.start, end, [])
+
+def _span(label: Incident) -> Span:
+    start, end = label.condition.start, label.condition.end or label.condition.start
+    if label.cause == "probe":
+        return start, end, label.condition.indicators
+    # What lasts longer than a visit is the probe's new level.
+    return start, min(end, start + timedelta(seconds=LONGEST_VISIT)), []

@@ -180,6 +180,8 @@ class _Writer:
             return Message("notify.not_clear.open", count=len(beside))
         if not incident.closed:
             return None
+        if incident.condition.unresolved:
+            return Message("notify.not_clear.state", state=incident.condition.unresolved)
         if (standing := self.standings.get(site)) is None:
             return Message("notify.not_clear.unwatched") if site else None
         if standing.is_quiet:

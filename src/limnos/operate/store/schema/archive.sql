@@ -57,3 +57,11 @@ CREATE TABLE IF NOT EXISTS visits (
     source TEXT NOT NULL,
     PRIMARY KEY (project, site, start, source)
 );
+
+-- The latest reading of a site for which two sources gave different values.
+CREATE TABLE IF NOT EXISTS conflicts (
+    project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
+    site TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    PRIMARY KEY (project, site)
+);

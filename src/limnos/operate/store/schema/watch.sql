@@ -21,3 +21,9 @@ CREATE TABLE IF NOT EXISTS checkpoints (
     stations BLOB NOT NULL,
     PRIMARY KEY (project, site)
 );
+
+-- The last list of visits that could be read.
+CREATE TABLE IF NOT EXISTS listed_visits (
+    project TEXT PRIMARY KEY REFERENCES projects ON DELETE CASCADE,
+    record TEXT NOT NULL  -- each site, start and end, as JSON
+);

@@ -1,0 +1,32 @@
+"""A project's file of visits, which each round reads again."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import NamedTuple
+
+from limnos.messages import Message
+from limnos.operate.store import Project, Workspace, decoded, encoded
+from limnos.watching import load_visits
+
+Visit = tuple[str, datetime, datetime]
+
+
+class Visits(NamedTuple):
+    listed: list[Visit]
+    flaws: list[Message]
+    is_lost: bool = False
+    """Whether the file gave nothing, so that the last good list is still in use."""
+
+
+def visits_of(workspace: Workspace, project: Project, sites: Collection[str]) -> Visits:
+    """A file that is away for a moment must not turn this morning's visit into an alarm."""
+    if not (project.settings.visits and sites):
+        return Visits([], [])
+    table, flaws = load_visits(project.settings.visits, sites)
+    kept = workspace.execute("SELECT record FROM listed_visits WHERE project = ?", project.id)
+    before = decoded(kept[0][0], list[Visit]) if kept else []
+    if table.is_empty() and flaws:
+        return Visits(before, flaws, is_lost=True)
+    if (listed := table.rows()) != before:
+        workspace.execute("REPLACE INTO listed_visits VALUES (?, ?)", project.id, encoded(listed))
+    return Visits(listed, flaws)
