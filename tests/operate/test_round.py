@@ -172,10 +172,10 @@ def test_clean_readings_from_a_second_file_end_no_alarm_and_the_conflict_is_told
 
 @pytest.mark.parametrize(("ph", "is_told"), [(5.5, False), (1, True)])
 def test_an_acknowledged_alarm_is_told_again_only_if_it_gets_far_worse(river, ph, is_told):
-    river.log(1, ph=6)
+    river.log(2, ph=6)
     ((alarm, *_),) = river.run()
     incidents.acknowledge(river.workspace, alarm, datetime.now(UTC))
-    river.log(1, ph=ph)
+    river.log(2, ph=ph)
     assert river.run() == [(alarm, "change", "alarm", True)] * is_told
 
 
