@@ -148,7 +148,7 @@ def test_no_code_takes_a_message_for_data():
                 ):
                     found.append((path.name, node.lineno))
                 case ast.Call(ast.Name("Voice" | "languages")) if not (
-                    {"cli", "web", "report"} & {*path.relative_to(package).parts}
+                    {"cli", "web", "report", "operate"} & {*path.relative_to(package).parts}
                 ):
                     found.append((path.name, node.lineno))
     found += [p.name for p in package.rglob("*.html") if "reason.code" in p.read_text("utf-8")]

@@ -372,3 +372,10 @@ def test_a_number_that_the_logger_once_used_as_a_code_is_one_in_later_lines(desk
     desk.take()
     desk.append("a.csv", line(3, 7999))
     assert desk.values(indicator="conductivity") == [400, None, 7400, None]
+
+
+def test_a_half_written_line_under_a_cell_of_two_lines_is_no_trouble_once_it_is_whole(desk):
+    text = "note," + HEAD + '"two\nlines",' + lines([0]) + lines(range(1, 9), "ok,Alder,")
+    desk.write("a.csv", text[:-12])
+    assert desk.take() == desk.append("a.csv", text[-12:]) == []
+    assert desk.values() == phs(9)

@@ -77,7 +77,7 @@ def note_rows(
     lost = lost if rows is None else lost.filter(_ROW.is_in(list(rows)))
     # A row at the end of a file may be of any time after the last, unless this is a first import.
     lately = _lately(now) | (pl.col("at_end").fill_null(False) & bool(file.sites))
-    is_cut = _ROW.eq_missing(cut or 0)
+    is_cut = _ROW.eq_missing(cut or 0) | reason_in(Reason.CUT).fill_null(False)
     mend(file, "cut")
     if lost.is_empty():
         return
