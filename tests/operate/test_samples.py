@@ -340,3 +340,48 @@ def test_with_no_normal_class_a_change_of_class_is_told(river):
         project.settings.normal = None
     told = [len(river.round(week(4), waters(kinds))) for kinds in (".", "..", "..S.")]
     assert told == [2, 0, 1]
+
+
+def post(lab, day, text):
+    now = datetime.combine(day, datetime.min.time(), UTC) + timedelta(hours=8)
+    return feeds.post(lab.workspace, lab.project, text.encode(), "posted.csv", now, {})
+
+
+def advice(lab, day):
+    """As the page and the API have it, with no round."""
+    forecast = projects.Work(lab.workspace).forecast(lab.project, today=day)
+    return {site: each.state for site, each in forecast.advice.items()}
+
+
+REMARKED = "site,date,cyanobacteria,remarks\n"
+QUIET = counts(["0,"] * 3) + counts(["0,"] * 3, site="Cove")
+
+
+def test_a_post_takes_nothing_from_another(lake):
+    day = week(3, 1)
+    post(lake, day, REMARKED + QUIET)
+    post(lake, day, REMARKED + counts(["300,thick green scum"], 3))
+    post(lake, day, REMARKED + counts(["0,"], 3, "Cove"))
+    assert (len(lake.project.files), len(lake.held())) == (1, 8)
+    assert lake.round(day) == [("bloom", "notice", "open")]
+    assert "thick green scum" in lake.said("bloom")
+
+
+def test_of_two_posted_values_the_higher_stands_and_a_retry_counts_once(lake):
+    day, low, high = week(3, 1), HEAD + counts([150], 3), HEAD + counts([150000], 3)
+    post(lake, day, HEAD + counts([0, 0, 20000]))
+    repeats = [post(lake, day, text).repeated for text in (high, low, high, low)]
+    assert (repeats, len(lake.project.files)) == ([False, False, True, True], 2)
+    assert lake.round(day) == [ALARM, ("delivery", "notice", "open")]
+    assert "150,000" in lake.said("bloom")
+
+
+def test_posted_samples_share_a_file_and_a_rival_ends_no_pollution(river):
+    head, *rows = waters("...SS").splitlines(keepends=True)
+    for n in range(5):  # Each repeats the sample before.
+        post(river, week(n), head + "".join(rows[max(n - 1, 0) : n + 1]))
+    assert len(river.project.files) == 1
+    assert river.round(week(4)) == [("pollution", "alarm", "open")]
+    post(river, week(4), head + waters(".....").splitlines(keepends=True)[-1])
+    assert ("pollution", "alarm", "over") not in river.round(week(4, 1))
+    assert not any(each.closed for each in river.told)

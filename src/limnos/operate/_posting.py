@@ -1,6 +1,5 @@
 """Readings that a program sends to be kept: whose they are, and how they are read."""
 
-import hashlib
 from contextlib import suppress
 from datetime import datetime
 from typing import cast
@@ -27,16 +26,12 @@ def keep_posted(
     def options(site: str) -> ReadOptions:
         return cast(ReadOptions, given | {"columns": columns_option(answers, site)})
 
-    lacks_site = lacks_time = False
+    lacks_site = False
     with suppress(LimnosError):  # The feed keeps it, and refuses it in its turn.
         reading = read(Upload("posted.csv", content), **options(posted.site))
         lacks_site = not (posted.site or reading.tables["site_given"].all())
-        lacks_time = reading.observations["time"].has_nulls()
     site = _only_site(work.workspace, project) if lacks_site else posted.site
-    # A post is a new version of the last of its name, of which only what is dated lives on.
-    is_apart = lacks_time and project.job == "source"
-    own = hashlib.sha256(content).hexdigest()[:12] if is_apart else ""
-    name = " ".join(filter(None, ["posted", site.replace("/", " "), own])) + ".csv"
+    name = f"posted {site.replace('/', ' ')}".strip() + ".csv"
     return feeds.post(work.workspace, project, content, name, now, options(site), key=key)
 
 

@@ -1,5 +1,6 @@
 import gzip
 import json
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -143,3 +144,22 @@ def test_usgs_stations(desk, serve):
         assert (desk.take(), desk.take()) == ([], ["usgs:09999999: unreachable"])
         assert "no recent readings" in desk.said
     assert desk.table["time"].min() == datetime(2026, 5, 20)
+
+
+@pytest.mark.parametrize("desk", ["watch", "bloom"], indirect=True)
+@pytest.mark.parametrize("bad", ["Alder,soon,6\n", "Alder,{0},7\nAlder,soon,6\nAlder,{0}:30,7\n"])
+def test_what_a_post_lost_outlasts_the_next_and_is_one_trouble(desk, bad):
+    def post(rows):
+        content = "site,time,ph\n" + rows.format(f"{desk.now:%Y-%m-%dT%H:%M}")
+        feeds.post(desk.workspace, desk.project, content.encode(), "a.csv", desk.now, {})
+
+    post("Alder,2026-06-20T08:00,7\n")
+    found = set()
+    for _ in range(2):
+        with suppress(LimnosError):
+            post(bad)
+        post("Alder,{0}:45,7\n")
+        assert len(desk.take()) == 1
+        found |= {(c.site, c.subject, c.start, c.severity) for c in desk.conditions}
+    assert [each[-1] for each in found] == ["notice"]
+    assert desk.take(hours=24) == []

@@ -155,9 +155,8 @@ class Intake:
         if ignored := {c.name: "ignore" for c in measured if c.indicator in file.withheld}:
             own["columns"] = own.get("columns", {}) | ignored
         given = cast(ReadOptions, options | {"columns": own})
-        projects.receive(
-            kept.workspace, kept.project.id, kept.feed.id, file.name, content, given, self.now
-        )
+        where, is_apart = (kept.workspace, kept.project.id, kept.feed.id), kept.feed.kind == "posts"
+        projects.receive(*where, file.name, content, given, self.now, replaces_none=is_apart)
 
     @cached_property
     def _sites(self) -> dict[str, str]:

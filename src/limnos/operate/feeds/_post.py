@@ -1,15 +1,16 @@
-"""Readings that a program sends. Each post is a new version of the file that it names."""
+"""Readings that a program sends. In a watch, a post is a new version of the file that it names."""
 
 import hashlib
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from msgspec.structs import replace
 
-from limnos.operate.feeds import _feeds, _lines, _troubles
+from limnos.messages import Message
+from limnos.operate.feeds import _feeds, _joining, _lines, _troubles
 from limnos.operate.feeds._intake import Intake
 from limnos.operate.feeds._kept import Kept
 from limnos.operate.feeds._parsing import parse
-from limnos.operate.feeds._records import Receipt
+from limnos.operate.feeds._records import Fault, File, Receipt, Trouble
 from limnos.operate.feeds._version import in_hand
 from limnos.operate.store import Conflict, Project, Workspace, decoded, encoded
 from limnos.reading import ReadOptions
@@ -43,19 +44,21 @@ def post(
                 raise Conflict("feed.key_reused")
             return replace(decoded(record, Receipt), repeated=True)
         intake = Intake(Kept(workspace, project, feed), now)
-        file = intake.kept.file(name)
-        file.options, file.position = given, 0
-        parsed = parse(intake.task(in_hand(name, None, content), file))
-        for fault in _troubles.SET_ASIDE:  # No more of it is on its way.
-            if trouble := file.troubles.get(fault):
-                trouble.grace = timedelta()
-        _troubles.mend(file, "empty")
+        common = intake.kept.file(name)
+        known, common.troubles = common.troubles, {}
+        common.options, common.position = given, 0
+        if project.job == "watch":
+            parsed = parse(intake.task(in_hand(name, None, content), common))
+        else:
+            parsed, content = _joining.place(intake, common, content)
+        file = parsed.file
         with workspace.transaction():
-            intake.commit([parsed], [content])
-            # No later post need have this name, so nothing waits to be mended.
-            _troubles.let_lapse(file, *file.troubles)
-            intake.kept.save(file)
-            notes = [said for t in file.troubles.values() if t.last == now for said in t.details]
+            if content or parsed.error:
+                intake.commit([parsed], [content])
+            notes = _gather_troubles(common, known, file, now)
+            if content and file is not common:
+                intake.kept.save(file)
+            intake.kept.save(common)
             sites = {file.named.get(site, site) for sites, _ in parsed.headers for site in sites}
             receipt = Receipt(parsed.results, sorted(sites), notes, not parsed.delivery.content)
             if key is not None and not parsed.error:
@@ -64,3 +67,18 @@ def post(
     if parsed.error:
         raise parsed.error
     return receipt
+
+
+def _gather_troubles(
+    common: File, known: dict[Fault, Trouble], file: File, now: datetime
+) -> list[Message]:
+    """Those of a post's `file` join the `known` ones of its name. Returns what they say.
+
+    A good post brings back nothing that another lost, so they end only by lapsing.
+    """
+    found = {fault: each for fault, each in file.troubles.items() if fault != "empty"}
+    file.troubles, common.troubles = {}, known
+    for fault, new in found.items():
+        is_old = new.old and known.get(fault, new).old
+        _troubles.note(common, fault, new.details, now, sites=new.sites, lapses=True, old=is_old)
+    return [said for each in found.values() for said in each.details]

@@ -23,6 +23,9 @@ def replay(intake: Intake, old: File) -> None:
         done.append((parse(task), b"" if task.is_watched else content))
     if not done:
         file = replace(old, settled=kept.feed.settled, due=None)
+    if kept.feed.kind == "posts":  # Only to settle them mends what posts have lost.
+        file.troubles |= old.troubles if old.settled == kept.feed.settled else {}
+        file.troubles = file.troubles if done else {}
     # Where the file itself stands has not changed. Its next version is read whole.
     file.position, file.mark, file.unfinished = old.position, old.mark, old.unfinished
     file.anchor = None

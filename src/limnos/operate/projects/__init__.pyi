@@ -7,6 +7,7 @@ from ._corrections import open_differences as open_differences
 from ._corrections import rival_files as rival_files
 from ._corrections import settle as settle
 from ._corrections import stamp as stamp
+from ._delivered import id_for as id_for
 from ._delivered import receive as receive
 from ._doubts import FilesQuestion as FilesQuestion
 from ._fed import fed_units as fed_units

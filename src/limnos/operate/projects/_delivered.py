@@ -29,6 +29,8 @@ def receive(
     content: bytes,
     options: ReadOptions,
     now: datetime,
+    *,
+    replaces_none: bool = False,
 ) -> None:
     """Take a whole file. Nothing is parsed here, so `compare_versions` has to follow."""
     with workspace.editing(project_id) as project:
@@ -40,6 +42,7 @@ def receive(
             stored=workspace.keep(project, content),
             pile=project.answered_pile,
             added=now.replace(tzinfo=None),
+            replaces_none=replaces_none,
             feed=feed_id,
             options=_plain(options),
         )
@@ -72,7 +75,7 @@ def _add(workspace: Workspace, project: Project, new: File, content: bytes) -> N
     new.answers = answers_in_common(kin)
     pass_on_columns(project, new, {file.id for file in kin})
     for file in kin:
-        if _holds(workspace, project, content, file) and not file.former:
+        if not (new.replaces_none or file.former) and _holds(workspace, project, content, file):
             project.files.remove(file)
             if project.model and (learnt := project.model.learnt.pop(file.id, None)):
                 project.model.learnt[new.id] = learnt
