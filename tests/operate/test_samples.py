@@ -7,10 +7,11 @@ from datetime import UTC, date, datetime, timedelta
 
 import polars as pl
 import pytest
+from msgspec.structs import replace
 
 from limnos import bloom, demo, source
-from limnos.messages import PYTHON
-from limnos.operate import Workspace, feeds, incidents, jobs, projects
+from limnos.messages import PYTHON, Message
+from limnos.operate import Workspace, feeds, incidents, jobs, notify, projects, run
 from limnos.operate.store import Trained
 
 FIRST = date(2024, 6, 3)
@@ -59,17 +60,21 @@ class Laboratory:
     def project(self):
         return self.workspace.project(self.id)
 
+    def attend(self):
+        notify.add(self.workspace, self.id, "json://127.0.0.1:9/never-sent-to")
+
     def deliver(self, day, text, name="results.csv", **options):
         now = datetime.combine(day, datetime.min.time(), UTC) + timedelta(hours=9)
         projects.receive(self.workspace, self.id, "feed", name, text.encode(), options, now)
 
-    def round(self, day, text=None, **more):
+    def round(self, day, text=None, troubles=(), **more):
         """The kind, severity and last step of each change that is not merely logged."""
         if text is not None:
             self.deliver(day, text, **more)
         now = datetime.combine(day, datetime.min.time(), UTC) + timedelta(hours=9)
         assess = getattr(jobs, f"assess_{self.project.job}")
-        self.found = assess(self.workspace, self.project, now)
+        self.found = assess(self.workspace, self.project, now, troubles)
+        self.found.conditions += troubles
         self.told = incidents.update(self.workspace, self.id, self.found, now)
         return sorted(
             (each.condition.kind, each.severity, "over" if each.closed else "open")
@@ -281,6 +286,7 @@ def test_a_fed_project_trains_itself_and_again_when_what_it_learnt_is_taken_back
 
 
 def test_the_page_follows_the_round_and_an_example_keeps_its_day(lake):
+    lake.attend()
     lake.round(week(1), HEAD + counts([3000, 4000]))
     assert [each.advice for each in lake.project.outcome.advice] == ["act"]
     lake.round(week(5))
@@ -385,3 +391,109 @@ def test_posted_samples_share_a_file_and_a_rival_ends_no_pollution(river):
     post(river, week(4), head + waters(".....").splitlines(keepends=True)[-1])
     assert ("pollution", "alarm", "over") not in river.round(week(4, 1))
     assert not any(each.closed for each in river.told)
+
+
+BROKEN = incidents.Condition(
+    site="",
+    kind="delivery",
+    severity="notice",
+    headline=Message("feed.headline.unreadable", name="half.xlsx"),
+    start=datetime(2024, 6, 1),
+    subject="feed/half.xlsx: unreadable",
+)
+TOXINS = "site,date,cyanobacteria,microcystin\n"
+
+
+def test_no_forecast_is_quiet_and_no_alarm_ends_while_a_delivery_is_unread(lake):
+    text = HEAD + counts([0] * 4, site="Calm")
+    lake.round(week(1), HEAD + counts([0, 0], site="Calm") + counts([3000, 4000]))
+    assert ALARM_OVER not in lake.round(week(3), text + counts([3000, 4000, 0, 0]), [BROKEN])
+    forecast = projects.Work(lake.workspace).forecast(lake.project, today=week(3))
+    assert set(forecast.table["advice"]) == {forecast.advice["Calm"].state} == {"check"}
+    assert "half.xlsx" in PYTHON(forecast.messages[1]) + PYTHON(forecast.messages[0])
+    assert {each.advice for each in lake.project.outcome.advice} == {"check"}
+    now = datetime(2024, 6, 24, tzinfo=UTC)
+    assert "No action" not in jobs.notice_of(lake.workspace, lake.project, now, "en")
+    assert ALARM_OVER in lake.round(week(3))
+    assert {each.advice for each in lake.project.outcome.advice} == {"none"}
+
+
+def test_a_failure_of_the_answer_is_not_its_own_doubt(lake):
+    own = replace(BROKEN, kind="failure", subject="job")
+    lake.round(week(1), HEAD + counts([0, 0]))
+    incidents.update(lake.workspace, lake.id, incidents.Found([], [own]), datetime.now(UTC))
+    assert projects.Work(lake.workspace).doubts(lake.project) == []
+
+
+def test_late_rounds_are_a_doubt_only_where_files_may_be_waiting(river, tmp_path_factory):
+    river.round(week(3), waters("...."))
+
+    def state():
+        now = datetime(2024, 6, 24, 9)
+        return projects.Work(river.workspace).identify(river.project, now=now).finding.state
+
+    assert state() == "none"
+    feeds.add(river.workspace, river.project, str(tmp_path_factory.mktemp("feed")), {})
+    run(river.workspace, datetime.now(UTC) - timedelta(hours=3))
+    assert state() == "check"
+    run(river.workspace)
+    assert state() == "none"
+
+
+def test_a_high_result_behind_the_newest_is_told_once_but_not_in_a_first_import(lake):
+    def told(toxin, count):
+        rows = ["50000,", f"0,{toxin}", f"{count},0.1", "0,0.1", "0,0.1"]
+        lake.round(week(4), TOXINS + counts(rows))
+        new = (each.condition for each in lake.told if each.condition.kind == "delivery")
+        return [PYTHON(each.headline).partition(": ")[2] for each in new]
+
+    assert told("", 0) == []
+    assert told(60, 0) == ["microcystin 60 µg/L on 10 Jun 2024"]
+    assert told(60, 500) == []
+    assert told(60, 150000) == ["cyanobacteria 150,000 cells/mL on 17 Jun 2024"]
+
+
+@pytest.mark.parametrize("count", [0, 15000])
+def test_a_toxin_is_told_again_when_it_appears_or_rises_greatly(lake, count):
+    told = []
+    for toxin in (0.1, 1.2, 1.5, 9.5, 8):
+        lake.round(week(1), TOXINS + counts([f"{count},0.1", f"{count},{toxin}"]))
+        told.append({each.condition.kind for each in lake.told})
+        if toxin == 9.5:
+            assert "microcystin 9.5 µg/L" in lake.said("bloom").partition("Jun")[0]
+            assert "cyanobacteria 0 " not in lake.said("bloom")
+    assert told[1:] == [{"bloom", "notice"}, {"notice"}] * 2
+
+
+def test_only_a_sound_sample_with_nothing_unread_ends_an_event(river):
+    text = waters("...SS")
+    assert river.round(week(4), text) == [("pollution", "alarm", "open")]
+    over = ("pollution", "alarm", "over")
+    text += f"Ford,{week(5)},,,,7.6,,\n"
+    assert over not in river.round(week(5), text)
+    text += f"Ford,{week(6)},{WATERS['.']}\n"
+    assert over not in river.round(week(6), text, [BROKEN])
+    assert over in river.round(week(6))
+
+
+@pytest.mark.parametrize("is_attended", [False, True])
+def test_only_a_project_that_is_left_to_rounds_is_troubled_by_age(lake, is_attended):
+    lake.round(week(1), HEAD + counts([0, 0]))
+    if is_attended:
+        lake.attend()
+    report = lake.project.outcome.report
+    lake.round(week(5))
+    kinds = {c.kind for c in jobs.worth_telling(lake.workspace, lake.id, lake.found.conditions)}
+    assert ("overdue" in kinds, lake.project.outcome.report != report) == (is_attended,) * 2
+    assert [each.state for each in lake.found.standings] == ["stale"]
+
+
+@pytest.mark.parametrize("others", ["", counts([0, 0], site="Calm"), counts([0, 0], -9)])
+def test_on_the_page_an_alarm_goes_with_the_file_that_is_set_aside(lake, others):
+    if others:
+        lake.deliver(week(1), HEAD + others, name="other.csv")
+    assert ALARM in lake.round(week(1), HEAD + counts([3000, 4000]))
+    with lake.workspace.editing(lake.id) as project:
+        project.files[-1].in_use = False
+    assert ALARM_OVER in lake.round(week(1))
+    assert "act" not in {each.state for each in incidents.standings(lake.workspace, lake.id)}

@@ -4,7 +4,6 @@ from . import notify as notify
 from ._posting import keep_posted as keep_posted
 from ._repeating import repeat as repeat
 from ._round import Round as Round
-from ._round import last_round as last_round
 from ._round import run as run
 from ._setup import add_project as add_project
 from ._setup import change_project as change_project
@@ -13,5 +12,6 @@ from ._status import Status as Status
 from ._status import status as status
 from ._troubles import unsaid as unsaid
 from .incidents import SiteStatus as SiteStatus
+from .incidents import last_round as last_round
 from .store import Workspace as Workspace
 from .store import backup as backup

@@ -63,12 +63,6 @@ def run(
     return done
 
 
-def last_round(workspace: Workspace) -> datetime | None:
-    """When the last round of a `workspace` was done, if any has been."""
-    rows = workspace.execute("SELECT at FROM last_round")
-    return datetime.fromisoformat(rows[0][0]) if rows else None
-
-
 @contextmanager
 def _alone(workspace: Workspace) -> Iterator[None]:
     try:
@@ -93,9 +87,14 @@ def _attend(workspace: Workspace, project: Project, now: datetime, done: Round) 
             logger.exception("A round failed in project %s", project.id)
             failed[name] = Message("incident.unexpected", kind=type(error).__name__)
 
+    def troubles() -> list[Condition]:
+        return [*deliveries, *(_failure(name, cause, now) for name, cause in failed.items())]
+
     def record(found: Found, then: Callable[[], None] | None) -> None:
-        troubles = [_failure(name, cause, now) for name, cause in failed.items()]
-        found.conditions += [*deliveries, *troubles]
+        found.conditions = [
+            *jobs.worth_telling(workspace, project.id, found.conditions),
+            *troubles(),
+        ]
         with workspace.transaction():
             told = incidents.update(workspace, project.id, found, now, complete=not failed)
             if then:
@@ -107,7 +106,7 @@ def _attend(workspace: Workspace, project: Project, now: datetime, done: Round) 
     with step("feeds"):
         deliveries = feeds.take(workspace, project, now)
     with step("job"):
-        record(*_assess(workspace, workspace.project(project.id), now))
+        record(*_assess(workspace, workspace.project(project.id), now, troubles()))
     if "job" in failed:
         with step("job"):
             record(Found([], [], since={}), None)
@@ -117,15 +116,15 @@ def _attend(workspace: Workspace, project: Project, now: datetime, done: Round) 
 
 
 def _assess(
-    workspace: Workspace, project: Project, now: datetime
+    workspace: Workspace, project: Project, now: datetime, troubles: list[Condition]
 ) -> tuple[Found, Callable[[], None] | None]:
     match project.job:
         case "watch":
             return jobs.assess_watch(workspace, project, now)
         case "bloom":
-            return jobs.assess_bloom(workspace, project, now), None
+            return jobs.assess_bloom(workspace, project, now, troubles), None
         case "source":
-            return jobs.assess_source(workspace, project, now), None
+            return jobs.assess_source(workspace, project, now, troubles), None
 
 
 def _failure(step: str, cause: Message, now: datetime) -> Condition:

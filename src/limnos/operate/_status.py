@@ -3,21 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import polars as pl
 
 from limnos.messages import PYTHON, SIMULATED, Message, Voice
 from limnos.operate import incidents, notify
-from limnos.operate._round import last_round
-from limnos.operate.incidents import PRESSING, Incident, SiteStatus, rank
+from limnos.operate.incidents import PRESSING, Incident, SiteStatus, last_round, lateness, rank
 from limnos.operate.store import Workspace
 from limnos.results import Result, Summary
 
-LATE = timedelta(hours=2)
-"""Rounds are to run at least hourly, and one may be missed."""
-AHEAD = timedelta(minutes=5)
-"""A round that is dated later than this was a replay, or the clock has jumped."""
 MOST_SHOWN = 20
 
 
@@ -124,7 +119,7 @@ def status(workspace: Workspace, now: datetime | None = None) -> Status:
         sites = [site for each in projects for site in incidents.present(workspace, each, clock)]
         unheard = [each.name for each in projects if not notify.recipients(workspace, each.id)]
         unsent = notify.unsent(workspace)
-    late, assessed = _lateness(last, now), {site.project for site in sites}
+    late, assessed = lateness(last, now), {site.project for site in sites}
     troubles = [*filter(None, [late if projects else Message("operate.no_projects")])]
     if last and (blank := [each.name for each in projects if each.id not in assessed]):
         troubles.append(Message("operate.no_sites", projects=blank))
@@ -145,14 +140,6 @@ def status(workspace: Workspace, now: datetime | None = None) -> Status:
         messages=(*[SIMULATED] * simulated, *notes),
         simulated=simulated,
     )
-
-
-def _lateness(last: datetime | None, now: datetime) -> Message | None:
-    if last is None:
-        return Message("operate.never_run")
-    if last - now > AHEAD:
-        return Message("operate.round_ahead", last=last)
-    return Message("operate.late", last=last) if now - last > LATE else None
 
 
 def _worst_first(site: SiteStatus) -> tuple[object, ...]:

@@ -2,7 +2,7 @@
 
 from limnos.operate.incidents._labels import acknowledge, not_the_water
 from limnos.operate.incidents._log import history, incident, incidents, table
-from limnos.operate.incidents._present import Going, SiteStatus, present, within
+from limnos.operate.incidents._present import Going, SiteStatus, casts_doubt, present, within
 from limnos.operate.incidents._records import (
     PRESSING,
     Acknowledgement,
@@ -16,6 +16,7 @@ from limnos.operate.incidents._records import (
     is_graver,
     rank,
 )
+from limnos.operate.incidents._rounds import last_round, lateness
 from limnos.operate.incidents._sites import retire, retired, silence, silenced, standings
 from limnos.operate.incidents._update import update
 
@@ -32,10 +33,13 @@ __all__ = [
     "SiteStatus",
     "Standing",
     "acknowledge",
+    "casts_doubt",
     "history",
     "incident",
     "incidents",
     "is_graver",
+    "last_round",
+    "lateness",
     "not_the_water",
     "present",
     "rank",

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from limnos.messages import Message
 from limnos.operate.incidents._log import incidents
-from limnos.operate.incidents._records import PRESSING, Incident, rank
+from limnos.operate.incidents._records import PRESSING, Condition, Incident, rank
 from limnos.operate.incidents._sites import silenced, standings
 from limnos.operate.store import Job, Project, Workspace
 from limnos.results import Severity
@@ -71,17 +71,18 @@ class Going:
         return self._by_site[site_key(site)]
 
     def doubting(self, site: str) -> list[Incident]:
-        """One that is only logged, such as a fault in last year's rows, cannot hide what is new."""
         return [
-            each
-            for place in within(site)
-            for each in self.at(place)
-            if each.condition.kind in ("delivery", "failure") and each.severity in PRESSING
+            each for place in within(site) for each in self.at(place) if casts_doubt(each.condition)
         ]
 
     def doubts(self, site: str) -> list[Message]:
         failed = self.doubting(site)
         return [Message("operate.doubted", id=i.id, what=i.condition.headline) for i in failed]
+
+
+def casts_doubt(found: Condition) -> bool:
+    """One that is only logged, such as a fault in last year's rows, cannot hide what is new."""
+    return found.kind in ("delivery", "failure") and found.severity in PRESSING
 
 
 def present(workspace: Workspace, project: Project, now: datetime) -> Iterator[SiteStatus]:

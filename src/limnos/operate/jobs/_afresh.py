@@ -14,33 +14,46 @@ from limnos.operate import projects
 from limnos.operate.incidents import Condition, Found
 from limnos.operate.jobs import _bloom, _source
 from limnos.operate.jobs._corrections import corrections, was_high, was_polluted
+from limnos.operate.jobs._overlooked import note_overlooked
 from limnos.operate.jobs._undeterred import Undeterred
 from limnos.operate.projects import Work
-from limnos.operate.store import Conflict, File, Project, Workspace, encoded
+from limnos.operate.store import Conflict, Doubt, File, Project, Workspace, encoded
 
 
 def afresh(
-    workspace: Workspace, project: Project, before: Found, now: datetime, *, unattended: bool
+    workspace: Workspace,
+    project: Project,
+    before: Found,
+    now: datetime,
+    doubts: list[Doubt],
+    *,
+    unattended: bool,
 ) -> tuple[Project, Found]:
     """What is found now, and the project as it was found so."""
-    page, local = Work(workspace), now.replace(tzinfo=None)
+    page, local = Work(workspace, doubts), now.replace(tzinfo=None)
     project = _with_versions_compared(page, project, before, local)
     trains = unattended and _needs_training(project)
     untrained = _train(page, project, local) if trains else None
     project, work = workspace.project(project.id), Undeterred(page)
     try:
-        found = _answer(work, project, before, local)
+        found = _answer(work, project, before, local, unattended=unattended)
     except LimnosError as error:
         reason = untrained or workspace.without_paths(error.message)
-        is_expected = unattended or before.standings
-        found = _unanswered(before, reason, local) if is_expected else Found([], [])
+        is_expected = unattended or (before.standings and project.in_use(project.answered_pile))
+        nothing = Found(
+            [], [], dict.fromkeys((each.site for each in before.standings), datetime.min)
+        )
+        found = _unanswered(before, reason, local) if is_expected else nothing
     else:
         found.conditions += [_to_settle(question, local) for question in work.questions[:1]]
         found.conditions += [_failure("untrained", untrained, local)] if untrained else []
         found.conditions += _mended(before, found)
     states = [[(each.site, each.state) for each in f.standings] for f in (before, found)]
+    is_outdated = (unattended and states[0] != states[1]) or (
+        project.outcome and project.outcome.doubts != doubts
+    )
     # Any other training was stopped on the page, and is the user's to resume.
-    if (project.task or states[0] != states[1]) and (project.task != "train" or trains):
+    if (project.task or is_outdated) and (project.task != "train" or trains):
         say = Voice("page", project.outcome.language if project.outcome else "en")
         with suppress(Conflict):
             with workspace.claim(project.id):  # An alarm must not wait for a page that is busy.
@@ -50,12 +63,13 @@ def afresh(
 
 
 def notice(workspace: Workspace, project: Project, now: datetime, language: str) -> str | None:
-    work = Undeterred(Work(workspace))
+    troubles = projects.open_troubles(workspace, project)  # The round that sends it is not late.
+    work = Undeterred(Work(workspace, projects.doubts_of(troubles)))
     try:
         forecast = work.forecast(project, today=project.settings.today or now.date())
     except LimnosError:
         return None
-    shown = _bloom.doubted(forecast, [*map(_doubt, work.questions)])
+    shown = projects.doubted_forecast(forecast, work.all_doubts(project))
     return limnos.report.notice(shown, water=project.name, voice=Voice("page", language))
 
 
@@ -129,19 +143,20 @@ def _train(page: Work, project: Project, now: datetime) -> Message | None:
     return None
 
 
-def _answer(work: Undeterred, project: Project, before: Found, now: datetime) -> Found:
+def _answer(
+    work: Undeterred, project: Project, before: Found, now: datetime, *, unattended: bool
+) -> Found:
     if not project.in_use(project.answered_pile):
         raise LimnosError("job.no_samples")
     if project.job == "bloom":
         forecast = work.forecast(project, today=project.settings.today or now.date())
-        return _bloom.found_in(forecast, [*map(_doubt, work.questions)], before)
+        found = _bloom.found_in(forecast, work.all_doubts(project), before, unattended=unattended)
+        results, told = work.settled(project, "training").observations, _bloom.told(forecast, found)
+        note_overlooked(work.workspace, project.id, results, forecast, told, now)
+        return found
     now = project.settings.now or now
     named = work.identify(project, now=now)
-    return _source.found_in(named, [*map(_doubt, work.questions)], before, now)
-
-
-def _doubt(question: Message) -> Message:
-    return Message("web.settle_on_page", question=question)
+    return _source.found_in(named, work.all_doubts(project), before, now)
 
 
 def _to_settle(question: Message, now: datetime) -> Condition:
@@ -151,7 +166,7 @@ def _to_settle(question: Message, now: datetime) -> Condition:
         severity="notice",
         headline=Message("job.to_settle"),
         start=now,
-        details=[_doubt(question), Message("job.meanwhile")],
+        details=[Message("web.settle_on_page", question=question), Message("job.meanwhile")],
         subject="question",
         state=question.place.file if question.place else "",
     )

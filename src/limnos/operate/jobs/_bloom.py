@@ -1,6 +1,5 @@
 """From a forecast to what people are told of it."""
 
-import dataclasses
 from datetime import date, datetime, time
 from hashlib import sha256
 from itertools import takewhile
@@ -10,32 +9,43 @@ import polars as pl
 from msgspec.structs import replace
 
 from limnos.bloom import Advice, Forecast
-from limnos.messages import Message, quantity
+from limnos.messages import Message
 from limnos.operate.incidents import Condition, Found, Standing, is_graver
+from limnos.operate.jobs._corrections import HEALTH_LEVELS
 from limnos.operate.jobs._overdue import overdue, resumed, was_overdue
-from limnos.operate.store import encoded
+from limnos.operate.jobs._overlooked import Result, dated, is_high
+from limnos.operate.projects import doubted_forecast
+from limnos.operate.store import Doubt, encoded
 
 Site = dict[str, Any]  # a row of `Forecast.sites`
-QUIET = ["none", "due"]
 REACHED = "prepare reached"  # A sample at an alert level is told, though the advice stays.
+TOXIN = " with "  # in a state, before the toxin that was last told
+TOXIN_RISE = 2  # times what was told
 MOST_NAMED = 8  # sites, in the message that brings a notice
 
 
-def found_in(forecast: Forecast, questions: list[Message], before: Found) -> Found:
-    """The `questions` open no incident at a site, but they keep one from ending."""
-    shown = doubted(forecast, questions)
+def found_in(forecast: Forecast, doubts: list[Doubt], before: Found, *, unattended: bool) -> Found:
+    """The `doubts` open no incident at a site, but they keep one from ending."""
+    shown = doubted_forecast(forecast, doubts)
     rows = {each["site"]: each for each in forecast.sites.to_dicts()}
     told = {each.site: each for each in before.conditions if each.kind == "bloom" and each.open}
     known = {each.site: each for each in before.standings}
     standings, conditions = [], list[Condition]()
     for name in dict.fromkeys([*forecast.advice, *told]):
         site, was = rows.get(name), told.get(name)
+        if was and not unattended and _is_taken_away(forecast, site, was):
+            withdrawn = Message("job.bloom.withdrawn")
+            conditions.append(replace(was, open=False, headline=withdrawn, details=[]))
+            if name not in forecast.advice:
+                continue
+            was = None
         if name in forecast.advice:
             standing = _standing(name, shown.advice[name], site)
         else:
             gone = [Message("job.gone")]
             standing = replace(known[name], state="stale", severity="notice", reasons=gone)
         water = _of_the_water(forecast, standing, site, was)
+        water = _with_toxins(water, forecast, was) if water and water is not was else water
         late = _of_the_laboratory(forecast, standing, site, before)
         if late and late.old and standing.state == "stale":
             standing.severity = "log"
@@ -51,19 +61,19 @@ def found_in(forecast: Forecast, questions: list[Message], before: Found) -> Fou
     return Found(standings, conditions, since).marked(simulated=forecast.simulated)
 
 
-def doubted(forecast: Forecast, questions: list[Message]) -> Forecast:
-    """With the `questions` as doubts at every site, so that none is quiet."""
-    if not questions:
-        return forecast
-    advice = {}
-    for site, each in forecast.advice.items():
-        if each.state in QUIET:
-            reasons = (Message("advice.reason.check"),)
-            each = dataclasses.replace(each, state="check", severity="notice", reasons=reasons)
-        advice[site] = dataclasses.replace(each, doubts=(*each.doubts, *questions))
-    sites = forecast.sites.with_columns(pl.col("advice").replace(QUIET, "check"))
-    doubts = (*questions, *forecast.brief_doubts)
-    return dataclasses.replace(forecast, advice=advice, sites=sites, brief_doubts=doubts)
+def told(forecast: Forecast, found: Found) -> list[Result]:
+    """The results that stand in the headline of an alarm or a notice."""
+    going = (each for each in found.conditions if each.kind == "bloom" and each.open)
+    names = [each.site for each in going if each.severity != "log"]
+    sites = forecast.sites.filter(pl.col("site").is_in(names), ~pl.col("stale")).to_dicts()
+    return [each for site in sites for each in _latest(forecast, site)]
+
+
+def _is_taken_away(forecast: Forecast, site: Site | None, was: Condition) -> bool:
+    """Whether the sample that raised it has left the files, with no current one in its place."""
+    if site is None:
+        return was.site not in forecast.advice
+    return bool(site["stale"] and site["issued"] < was.start.date())
 
 
 def _standing(name: str, advice: Advice, site: Site | None) -> Standing:
@@ -105,14 +115,27 @@ def _of_the_water(
         state, start = _alert(forecast, site)
         return replace(found, severity="alarm", state=state, start=start)
     if was and was.severity == "alarm" and code == "check":
-        return replace(found, severity="alarm", state=was.state)
+        return replace(found, severity="alarm", state=was.state.partition(TOXIN)[0])
     if (
         site
         and code == "prepare"
-        and (_has_reached(forecast, site) or (was and was.state == REACHED))
+        and (_has_reached(forecast, site) or (was and was.state.startswith(REACHED)))
     ):
         return replace(found, state=REACHED)
     return found
+
+
+def _with_toxins(found: Condition, forecast: Forecast, was: Condition | None) -> Condition:
+    """A toxin that appears or rises greatly changes the state. One that falls does not."""
+    known, mark = (was.excess, "".join(was.state.partition(TOXIN)[1:])) if was else ({}, "")
+    least = {}
+    for each in _toxins(forecast, found.site):
+        name, value = each["indicator"], each["value"] or HEALTH_LEVELS[each["indicator"]]
+        if value >= TOXIN_RISE * known.get(name, 0):
+            least[name], mark = value, f"{TOXIN}{name} {value:g} {each['date']}"
+        else:
+            least[name] = min(value, known[name])
+    return replace(found, state=found.state + mark, excess=least)
 
 
 def _eased(forecast: Forecast, standing: Standing, site: Site, was: Condition) -> Condition:
@@ -144,11 +167,16 @@ def _alert(forecast: Forecast, site: Site) -> tuple[str, datetime]:
 def _headline(forecast: Forecast, site: Site, code: str) -> Message:
     scheme, level = forecast.scheme, site["level_now"]
     alert, sample = scheme.levels.index(site["alert"]), scheme.levels.index(level)
-    values = {"results": _results(forecast, site), "alert": site["alert"], "level": level}
+    results, toxins = _latest(forecast, site), _toxins(forecast, site["site"])
+    if toxins:  # A low count beside it would reassure.
+        results = [each for each in results if is_high(each, forecast)]
+    values = {"results": list(map(dated, results)), "alert": site["alert"], "level": level}
     if code == "act":
         earlier = forecast.history.filter(site=site["site"])["alert"].tail(2)[0]
         code = "lowered" if scheme.levels.index(earlier) > alert else "alert"
         code = "leap" if alert < scheme.first_alert else "above" if sample > alert else code
+    elif code == "check" and toxins:
+        code = "toxin"
     elif code == "prepare" and _has_reached(forecast, site):
         code = "reached"
     elif code == "prepare":
@@ -159,18 +187,23 @@ def _headline(forecast: Forecast, site: Site, code: str) -> Message:
 
 
 def _results(forecast: Forecast, site: Site) -> list[Message]:
-    """The latest count, after any other quantity that reaches a level."""
-    others = forecast.companions.filter(pl.col("level").is_not_null(), site=site["site"])
+    return list(map(dated, _latest(forecast, site)))
+
+
+def _latest(forecast: Forecast, site: Site) -> list[Result]:
+    """The latest count, after any other quantity that reaches a level or a health level."""
+    others = forecast.companions.filter(site=site["site"]).to_dicts()
     count = site | {"indicator": forecast.target, "unit": forecast.unit, "date": site["issued"]}
-    return [
-        Message(
-            "advice.dated_result",
-            indicator=each["indicator"],
-            result=quantity(each["value"], each["unit"], each["censored"]),
-            date=each["date"],
-        )
-        for each in (*others.to_dicts(), count)
-    ]
+    return [*(each for each in others if each["level"] or _is_toxic(each, forecast)), count]
+
+
+def _toxins(forecast: Forecast, name: str) -> list[Result]:
+    others = forecast.companions.filter(site=name).to_dicts()
+    return [each for each in others if _is_toxic(each, forecast)]
+
+
+def _is_toxic(result: Result, forecast: Forecast) -> bool:
+    return result["indicator"] in HEALTH_LEVELS and is_high(result, forecast)
 
 
 def _of_the_laboratory(
@@ -209,6 +242,8 @@ def _new_notice(forecast: Forecast) -> Condition | None:
     counted = [Message("job.bloom.call", advice=c, count=calls.count(c)) for c in calls]
     day = _start_of(max(current["issued"]))
     results = sorted(forecast.sites.select("site", "issued", "value", "level_now").rows())
+    toxins = (each for each in forecast.companions.to_dicts() if _is_toxic(each, forecast))
+    results += sorted((t["site"], t["indicator"], t["date"], t["value"]) for t in toxins)
     return Condition(
         site="",
         kind="notice",

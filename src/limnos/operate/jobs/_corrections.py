@@ -11,24 +11,27 @@ from limnos.messages import Message, quantity
 from limnos.operate.incidents import Condition, Found
 
 MOST_TOLD = 5  # results of one site, the latest first
+HEALTH_LEVELS: dict[str, float] = SIGNS["health_levels"]
+
+
+def graded(scheme: Scheme) -> list[str]:
+    return [scheme.quantity, *scheme.other_quantities, *HEALTH_LEVELS]
+
+
+def level_of(scheme: Scheme, indicator: str, value: float | None, sign: str | None) -> int:
+    """How many alert levels and health levels a result reaches."""
+    value = (float("inf") if sign == ">" else None) if value is None else value
+    if value is None or sign == "<":
+        return 0
+    reached = int(scheme.level_of([value], indicator)[0]) - scheme.surveillance
+    return max(reached, 0) + (value > HEALTH_LEVELS.get(indicator, value))
 
 
 def was_high(changed: pl.DataFrame, scheme: Scheme) -> pl.DataFrame:
     """Those that were at an alert level or a toxin's health level, and are now at a lower one."""
-    health: dict[str, float] = SIGNS["health_levels"]
-
-    def level(indicator: str, value: float | None, sign: str | None) -> int:
-        value = (float("inf") if sign == ">" else None) if value is None else value
-        if value is None or sign == "<":
-            return 0
-        reached = int(scheme.level_of([value], indicator)[0]) - scheme.surveillance
-        return max(reached, 0) + (value > health.get(indicator, value))
-
-    known = changed.filter(
-        pl.col("indicator").is_in([scheme.quantity, *scheme.other_quantities, *health])
-    )
+    known = changed.filter(pl.col("indicator").is_in(graded(scheme)))
     rows = known.select("indicator", "value", "censored", "new", "new_sign").rows()
-    fell = [level(name, *values[:2]) > level(name, *values[2:]) for name, *values in rows]
+    fell = [level_of(scheme, name, *v[:2]) > level_of(scheme, name, *v[2:]) for name, *v in rows]
     return known.filter(pl.Series(fell, dtype=pl.Boolean))
 
 

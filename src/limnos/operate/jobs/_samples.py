@@ -1,23 +1,29 @@
 """The two jobs that go by samples. An answer is kept until something that it rests on changes."""
 
 import hashlib
+from collections.abc import Sequence
 from datetime import datetime, time
 
 from msgspec.structs import replace
 
-from limnos.operate import feeds, incidents, notify
+from limnos.operate import incidents, projects
 from limnos.operate.incidents import Condition, Found
-from limnos.operate.store import Project, Workspace, decoded, encoded
+from limnos.operate.jobs._unattended import is_unattended
+from limnos.operate.store import Doubt, Project, Workspace, decoded, encoded
 
 
-def assess_bloom(workspace: Workspace, project: Project, now: datetime) -> Found:
-    """Each site's advice, and what to tell of it."""
-    return _assess(workspace, project.id, now)
+def assess_bloom(
+    workspace: Workspace, project: Project, now: datetime, troubles: Sequence[Condition] = ()
+) -> Found:
+    """Each site's advice, and what to tell of it, given this round's `troubles` with feeds."""
+    return _assess(workspace, project.id, now, projects.doubts_of(troubles))
 
 
-def assess_source(workspace: Workspace, project: Project, now: datetime) -> Found:
+def assess_source(
+    workspace: Workspace, project: Project, now: datetime, troubles: Sequence[Condition] = ()
+) -> Found:
     """Each site's state, its events, and whatever else could be pollution."""
-    return _assess(workspace, project.id, now)
+    return _assess(workspace, project.id, now, projects.doubts_of(troubles))
 
 
 def notice_of(workspace: Workspace, project: Project, now: datetime, language: str) -> str | None:
@@ -27,27 +33,25 @@ def notice_of(workspace: Workspace, project: Project, now: datetime, language: s
     return notice(workspace, project, now, language) if project.job == "bloom" else None
 
 
-def _assess(workspace: Workspace, project_id: str, now: datetime) -> Found:
+def _assess(workspace: Workspace, project_id: str, now: datetime, doubts: list[Doubt]) -> Found:
     project = workspace.project(project_id)  # A feed may just have delivered.
     local = now.replace(tzinfo=None)
-    # Only the command line adds a feed or a recipient. Every project has an inbox.
-    has_feed = any(feed.kind != "inbox" for feed in feeds.feeds(workspace, project_id))
-    unattended = has_feed or bool(notify.recipients(workspace, project_id))
+    unattended = is_unattended(workspace, project_id)
     found, holds = Found([], []), False
     for basis, since, until, text in workspace.execute(
         "SELECT basis, since, until, found FROM assessments WHERE project = ?", project_id
     ):
         found = decoded(text, Found)
-        holds = basis == _basis(project, unattended) and since <= local.isoformat() <= until
+        holds = basis == _basis(project, doubts, unattended) and since <= local.isoformat() <= until
     if not holds:
         from limnos.operate.jobs._afresh import afresh
 
-        project, found = afresh(workspace, project, found, now, unattended=unattended)
+        project, found = afresh(workspace, project, found, now, doubts, unattended=unattended)
         ends = [each.until for each in found.standings if each.until and each.until >= local]
         workspace.execute(
             "INSERT OR REPLACE INTO assessments VALUES (?, ?, ?, ?, ?)",
             project_id,
-            _basis(project, unattended),
+            _basis(project, doubts, unattended),
             local.isoformat(),
             min([datetime.combine(local, time.max), *ends]).isoformat(),
             encoded(found),
@@ -66,6 +70,7 @@ def _identity(condition: Condition) -> tuple[str, ...]:
     return condition.site, condition.kind, condition.subject, condition.severity, condition.state
 
 
-def _basis(project: Project, unattended: bool) -> str:
+def _basis(project: Project, doubts: list[Doubt], unattended: bool) -> str:
     inputs = replace(project, outcome=None, task=None, problem=None, notices=[])
-    return hashlib.sha256(encoded([inputs, unattended]).encode()).hexdigest()
+    shown = project.outcome.doubts if project.outcome else []
+    return hashlib.sha256(encoded([inputs, doubts, shown, unattended]).encode()).hexdigest()

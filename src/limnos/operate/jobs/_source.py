@@ -9,22 +9,22 @@ import polars as pl
 from limnos.messages import Message
 from limnos.operate.incidents import Condition, Found, Standing
 from limnos.operate.jobs._overdue import LONG_AGO, overdue, resumed
+from limnos.operate.projects import doubts_at
+from limnos.operate.store import Doubt
 from limnos.source import Identification
 from limnos.source.naming import UNFAMILIAR
 
 _SITE, _TIME, _SOURCE = pl.col("site"), pl.col("time"), pl.col("source")
 
 
-def found_in(
-    named: Identification, questions: list[Message], before: Found, now: datetime
-) -> Found:
-    """The `questions` are doubts at every site."""
+def found_in(named: Identification, outside: list[Doubt], before: Found, now: datetime) -> Found:
+    """The doubts from `outside` the samples open no incident, but they keep one from ending."""
     samples, finding = _samples(named), named.finding
     sites = samples.group_by("site", maintain_order=True).agg(last=_TIME.max(), overdue=None)
     lone, timed = samples.filter("lone").drop_nulls("time"), list[Condition]()
     if named.sites is not None and named.events is not None:
         sites = named.sites.with_columns(_SITE.fill_null(""))
-        timed = [*_timed(named, named.events, lone, sites, before, now)]
+        timed = [*_timed(named, named.events, lone, sites, outside, before, now)]
     conditions = [
         *timed,
         *by_file(named, now),
@@ -48,16 +48,19 @@ def found_in(
                 state=str(len(doubts)),
             )
         )
-    doubts += questions
-    standings = [_standing(site, last, due, conditions, doubts) for site, last, due in sites.rows()]
+    standings = [
+        _standing(site, last, due, conditions, [*doubts, *doubts_at(site, outside)])
+        for site, last, due in sites.rows()
+    ]
     since = {each.site: datetime.min for each in (*standings, *before.standings)}
     conditions += resumed(standings, conditions, before)
     return Found(standings, conditions, since).marked(simulated=named.simulated)
 
 
 def _samples(named: Identification) -> pl.DataFrame:
-    """Those with a value, each with its `file`, its `line` there, and whether it is `lone`."""
+    """Those with a value, each with its `file` and `line`, and whether it is `lone` or `flawed`."""
     absent = pl.DataFrame(schema={"site": pl.String, "time": pl.Datetime("us")})
+    row = pl.int_range(pl.len(), dtype=pl.UInt32)
     strange = pl.col("unfamiliar") & _SOURCE.eq_missing(named.normal)
     return (
         pl.concat([absent, named.table], how="diagonal_relaxed")
@@ -67,7 +70,9 @@ def _samples(named: Identification) -> pl.DataFrame:
             source=pl.when(strange).then(pl.lit(UNFAMILIAR)).otherwise(_SOURCE),
         )
         .hstack(named.inputs.origins.select(pl.col("file").cast(pl.String), line="row"))
-        .with_columns(lone=pl.int_range(pl.len(), dtype=pl.UInt32).is_in(named.lone.implode()))
+        .with_columns(
+            lone=row.is_in(named.lone.implode()), flawed=row.is_in(named.set_aside["row"].implode())
+        )
         .filter(pl.col("measured") > 0)
     )
 
@@ -77,6 +82,7 @@ def _timed(
     events: pl.DataFrame,
     lone: pl.DataFrame,
     sites: pl.DataFrame,
+    doubts: list[Doubt],
     before: Found,
     now: datetime,
 ) -> Iterator[Condition]:
@@ -92,8 +98,12 @@ def _timed(
     )
     both = pl.concat([events.with_columns(_SITE.fill_null("")), lone], how="diagonal_relaxed")
     earlier = {(c.site, c.start): c for c in before.conditions if c.kind == "pollution" and c.end}
+    both = _unless_seen_to_end(both, _samples(named), named.normal, sites, now)
     for event in both.sort("site", "start").iter_rows(named=True):
-        was, status = earlier.get((event["site"], event["start"])), event["status"]
+        was, held = earlier.get((event["site"], event["start"])), list[Message]()
+        if event["status"] == "ended" and was and was.open:
+            held = doubts_at(event["site"], doubts)
+        status = event["status"] = "held" if held else event["status"]
         is_past = now - event["end"] > LONG_AGO or (status == "ended" and not before.standings)
         old = status != "ongoing" and (was.old if was else is_past)
         yield Condition(
@@ -107,7 +117,7 @@ def _timed(
                 count=event["samples"],
                 chance=event["peak_confidence"],
             ),
-            details=[*_details(event, named)],
+            details=[*_details(event, named), *held],
             subject=event["source"],
             open=status != "ended" and not old,
             start=event["start"],
@@ -117,8 +127,40 @@ def _timed(
         )
 
 
+def _unless_seen_to_end(
+    events: pl.DataFrame,
+    samples: pl.DataFrame,
+    normal: str | None,
+    sites: pl.DataFrame,
+    now: datetime,
+) -> pl.DataFrame:
+    """One ends with a sound sample of ordinary water, or gives way to a later event.
+
+    A sound one has no value that was set aside, and most of what is usually measured there.
+    """
+    measured, is_lone = pl.col("measured"), pl.col("samples") == 1
+    is_whole = 2 * measured > measured.quantile(0.75, "higher").over("site")
+    sound = samples.filter(is_whole, normal == _SOURCE, ~pl.col("flawed"))
+    seen = sound.group_by("site").agg(seen=_TIME.max())
+    last = pl.max_horizontal("seen", pl.col("start").filter(~is_lone).max().over("site"))
+    unseen = (pl.col("status") == "ended") & (last <= pl.col("end")).fill_null(True)
+    status = (
+        pl.when(~unseen)
+        .then("status")
+        .when(is_lone)
+        .then(pl.lit("lone"))
+        .when(pl.col("overdue") < now)
+        .then(pl.lit("silent"))
+        .otherwise(pl.lit("ongoing"))
+    )
+    joined = events.join(seen, on="site", how="left").join(sites, on="site", how="left")
+    return joined.with_columns(status=status, unseen=unseen)
+
+
 def _details(event: dict[str, Any], named: Identification) -> Iterator[Message]:
-    if event["status"] in ("lone", "silent", "ended"):
+    if event["unseen"]:
+        yield Message("job.source.unseen")
+    if event["status"] in ("lone", "silent", "ended", "held"):
         yield Message(f"job.source.{event['status']}", time=event["end"])
     if event["unfamiliar"] and event["source"] != UNFAMILIAR:
         yield Message("job.source.unfamiliar")

@@ -6,15 +6,18 @@ import limnos
 from limnos.errors import LimnosError
 from limnos.messages import Message
 from limnos.operate.projects import Work
-from limnos.operate.store import Pile, Project, file_named
+from limnos.operate.store import Doubt, Pile, Project, file_named
 from limnos.reading import Reading, Why
 
 
 class Undeterred(Work):
-    """Reads as the command line would, and notes the `questions` that the page would ask."""
+    """Reads as the command line would, and notes the `questions` that the page would ask.
+
+    Its answers are those of the files alone, so that a doubt opens no incident at each site.
+    """
 
     def __init__(self, page: Work) -> None:
-        super().__init__(page.workspace)
+        super().__init__(page.workspace, doubts=[])
         self.page, self.readings = page, page.readings
         self.questions: list[Message] = []
 
@@ -37,6 +40,10 @@ class Undeterred(Work):
         faults = (Why.UNREADABLE, Why.AMBIGUOUS)
         unread = [file_named(project, each.file) for each in passed if each.why in faults]
         return self.readings.uploads(project, [f for f in project.in_use(pile) if f not in unread])
+
+    def all_doubts(self, project: Project) -> list[Doubt]:
+        asked = (Message("web.settle_on_page", question=each) for each in self.questions)
+        return [*(Doubt("", each) for each in asked), *self.page.doubts(project)]
 
     def _note(self, error: LimnosError) -> None:
         if (question := self.workspace.without_paths(error.message)) not in self.questions:

@@ -9,6 +9,8 @@ from ._corrections import settle as settle
 from ._corrections import stamp as stamp
 from ._delivered import id_for as id_for
 from ._delivered import receive as receive
+from ._doubted import doubted_forecast as doubted_forecast
+from ._doubted import doubted_outcome as doubted_outcome
 from ._doubts import FilesQuestion as FilesQuestion
 from ._fed import fed_units as fed_units
 from ._files import add_file as add_file
@@ -25,6 +27,9 @@ from ._posted import shared_answers as shared_answers
 from ._readings import Readings as Readings
 from ._readings import account as account
 from ._tasks import Tasks as Tasks
+from ._unread import doubts_at as doubts_at
+from ._unread import doubts_of as doubts_of
+from ._unread import open_troubles as open_troubles
 from ._updating import update as update
 from ._versions import compare_versions as compare_versions
 from ._versions import keep_compared as keep_compared

@@ -24,6 +24,7 @@ def write_outcome(work: Work, project: Project, say: Voice, now: datetime | None
         work.workspace.fresh_path(project, suffix) for suffix in (".html", ".csv", ".csv")
     )
     outcome = Outcome(report.name, table_path.name, now or datetime.now(), language=say.language)
+    outcome.doubts = work.doubts(project)
     result = result_again(work, project, outcome.made)
     match result:
         case Forecast():

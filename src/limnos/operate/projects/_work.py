@@ -16,8 +16,10 @@ from limnos.operate.projects._doubts import ask_of_columns, ask_of_site
 from limnos.operate.projects._fed import DAYS_SHOWN, fed_units, with_fed
 from limnos.operate.projects._posted import Expected, Posted, read_posted, shared_answers
 from limnos.operate.projects._readings import Readings
+from limnos.operate.projects._unread import between_rounds
 from limnos.operate.store import (
     Conflict,
+    Doubt,
     Pile,
     Project,
     Workspace,
@@ -35,10 +37,10 @@ MODELS_IN_MEMORY = 16
 
 
 class Work:
-    """Keeps models and readings in memory between requests."""
+    """Keeps models and readings in memory between requests. A round brings its own `doubts`."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.readings = workspace, Readings(workspace)
+    def __init__(self, workspace: Workspace, doubts: list[Doubt] | None = None) -> None:
+        self.workspace, self.readings, self._doubts = workspace, Readings(workspace), doubts
         # A stored file never changes, so its path is all the key that is needed.
         self._load = lru_cache(MODELS_IN_MEMORY)(lambda path: limnos.load(path))
 
@@ -55,6 +57,12 @@ class Work:
             error.message = error.message.at(Place(name))
             raise
 
+    def doubts(self, project: Project) -> list[Doubt]:
+        """Why a bloom or source project's files may not be all that was delivered."""
+        if self._doubts is not None or project.job == "watch":
+            return self._doubts or []
+        return between_rounds(self.workspace, project, datetime.now().astimezone())
+
     def settled(self, project: Project, pile: Pile) -> Reading:
         """A pile's reading, once nothing about its files is in doubt."""
         reading = self.readings.of(project, pile)
@@ -69,6 +77,8 @@ class Work:
     def forecast(
         self, project: Project, posted: Posted | None = None, *, history: bool = True, **asked: Any
     ) -> Forecast:
+        from limnos.operate.projects._doubted import doubted_forecast
+
         model = cast("BloomModel", self.model(project))
         inputs = {each.indicator for each in model.inputs}
         expected = Expected(set(model.sites), {model.target, *inputs}, model.target)
@@ -76,17 +86,21 @@ class Work:
         chosen = chosen_in(project, "drivers", "false_alarms", "warn_at", "today")
         # A model that learnt from the project's files knows of no sample beyond them.
         chosen["complete"] = history and bool(project.model and project.model.learnt)
-        return limnos.bloom.forecast(model, reading, **chosen | asked)
+        forecast = limnos.bloom.forecast(model, reading, **chosen | asked)
+        return doubted_forecast(forecast, self.doubts(project) if history else [])
 
     def identify(
         self, project: Project, posted: Posted | None = None, **asked: Any
     ) -> Identification:
+        from limnos.operate.projects._doubted import doubted_naming
+
         model, chosen = (
             cast("SourceModel", self.model(project)),
             chosen_in(project, "normal") | asked,
         )
         if posted is None:
-            return limnos.source.identify(model, self.uploads(project, "samples"), **chosen)
+            named = limnos.source.identify(model, self.uploads(project, "samples"), **chosen)
+            return doubted_naming(named, self.doubts(project))
         columns = columns_option(shared_answers(project, self.readings), posted.site)
         return limnos.source.identify(
             model, posted.table, columns=columns, **posted.options, **chosen

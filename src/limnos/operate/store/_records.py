@@ -109,6 +109,11 @@ class Lever(Struct):
     highest: float
 
 
+class Doubt(Struct):
+    site: str  # empty for all
+    message: Message
+
+
 class Outcome(Struct):
     report: Stored
     table: Stored
@@ -119,6 +124,7 @@ class Outcome(Struct):
     advice: list[Advice] = []  # most urgent first
     finding: Finding | None = None
     language: str = "en"  # of the stored report
+    doubts: list[Doubt] = []  # those from outside its files, under which it was made
 
 
 class Problem(Struct):

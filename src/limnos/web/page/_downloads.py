@@ -113,6 +113,9 @@ def download(
     name = f"{part} {outcome.made:%F}.{stored.partition('.')[2]}"
     if part == "report" and (response := _reworded(context, project)):
         return _attached(response, f"{project.name} {name}")
+    if part == "table" and project.job == "bloom" and _is_doubted(context, project):
+        forecast = _forecast(context, project, "", project.settings.today or outcome.made.date())
+        return _shown(forecast, limnos.report.html, "table", project.name, part)
     return _stored(context, project, stored, name)
 
 
@@ -143,9 +146,13 @@ def _attached(response: Response, name: str) -> Response:
 
 
 def _reworded(context: Context, project: Project) -> Response | None:
-    """The report for a browser of another language, unless its files or settings have changed."""
+    """The report for a browser of another language, unless its files or settings have changed.
+
+    Doubts that have arisen since it was stored make it anew in any case.
+    """
     outcome = _outcome(project)
-    if outcome.language == context.say.language or project.task:
+    is_as_stored = outcome.language == context.say.language or project.task
+    if is_as_stored and not _is_doubted(context, project):
         return None
     # A feed has gone on since, and its newer readings would seem to be dated in the future.
     made = datetime.now() if fed_units(context.workspace, project) else outcome.made
@@ -153,6 +160,10 @@ def _reworded(context: Context, project: Project) -> Response | None:
         return _report(context, result_again(context.work, project, made))
     except LimnosError:  # Such as a damaged model, which must not hide the stored report.
         return None
+
+
+def _is_doubted(context: Context, project: Project) -> bool:
+    return any(each not in _outcome(project).doubts for each in context.work.doubts(project))
 
 
 def _outcome(project: Project) -> Outcome:

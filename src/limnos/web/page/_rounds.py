@@ -67,3 +67,11 @@ def acknowledge(
         incidents.acknowledge(workspace, incident_id, now, cause or None, note.strip())
     context.timer.wake()
     return back_to(project, "/result")
+
+
+@router.post("/retire")
+def retire(context: InContext, project_id: str, site: Annotated[str, Form()]) -> Response:
+    project = context.workspace.project(project_id)
+    incidents.retire(context.workspace, project.id, site, datetime.now().astimezone())
+    context.timer.wake()
+    return back_to(project, "/result")

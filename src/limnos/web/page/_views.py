@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse, RedirectResponse, Response
+from msgspec.structs import replace
 
 from limnos import operate, watching
 from limnos.bloom import built_in_schemes
@@ -155,8 +156,16 @@ def progress(context: InContext, project_id: str) -> dict[str, Any]:
     return {"what": context.say(what), "done": done, "total": total}
 
 
+def _state(context: Context, project_id: str) -> tuple[Project, object]:
+    """With any doubts that have arisen since its result was stored."""
+    project, run = context.tasks.state(project_id)
+    if project.outcome and (doubts := context.work.doubts(project)):
+        project = replace(project, outcome=projects.doubted_outcome(project.outcome, doubts))
+    return project, run
+
+
 def _states(context: Context, rounds: operate.Status, ids: Iterable[str]) -> list[State]:
-    states = map(context.tasks.state, ids)
+    states = (_state(context, each) for each in ids)
     return [(project, run, share_of(context.workspace, rounds, project)) for project, run in states]
 
 
@@ -174,7 +183,7 @@ def _units(reading: Reading | None) -> dict[str, str]:
 
 def _view(context: Context, project_id: str) -> tuple[Project, dict[str, Any]]:
     """What each of a project's pages shows."""
-    project, run = context.tasks.state(project_id)
+    project, run = _state(context, project_id)
     try:
         model = context.work.model(project)
     except LimnosError:  # None yet, or a damaged one, which must not bar the way to training.
