@@ -497,3 +497,19 @@ def test_on_the_page_an_alarm_goes_with_the_file_that_is_set_aside(lake, others)
         project.files[-1].in_use = False
     assert ALARM_OVER in lake.round(week(1))
     assert "act" not in {each.state for each in incidents.standings(lake.workspace, lake.id)}
+
+
+@pytest.mark.parametrize("before", [QUIET, ""])
+@pytest.mark.parametrize("cells", ["300,thick green scum", "5OOOOO,", "-5,", ",dead fish and scum"])
+def test_a_replaced_file_leaves_its_doubts_in_use_even_before_a_round(lake, before, cells):
+    day, cove = week(3, 1), [REMARKED + counts([f"{n},"], 3, "Cove") for n in range(3)]
+    lake.deliver(day, REMARKED + QUIET, name="history.csv")
+    lake.deliver(day, cove[0] + before + counts([cells], 3))
+    assert advice(lake, day)["Bay"] == "check"
+    for text in cove[1:]:
+        lake.deliver(day, text)
+        assert advice(lake, day) == {"Bay": "check", "Cove": "none"}
+    lake.round(day)
+    assert advice(lake, day) == {"Bay": "check", "Cove": "none"}
+    lake.round(day, cove[0] + counts(["0,"], 3))
+    assert advice(lake, day)["Bay"] == "none"

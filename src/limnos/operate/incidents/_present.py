@@ -98,7 +98,7 @@ def present(workspace: Workspace, project: Project, now: datetime) -> Iterator[S
         if state in QUIET and (lapsed or doubts):
             state = "out_of_date" if lapsed else "check"
             label, reasons = Message(f"operate.state.{state}"), []
-        elif lapsed:
+        elif lapsed and state != "stale":  # which says so itself
             label = Message("operate.was", label=label)
         expiry = [Message("operate.lapsed", until=standing.until)] * lapsed
         severities = [standing.severity, *(each.severity for each in (*here, *failed))]

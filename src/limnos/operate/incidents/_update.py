@@ -177,6 +177,7 @@ def _gone(old: Incident, now: datetime, *, is_final: bool) -> tuple[Incident, li
     """One that was not found again. If that `is_final`, even an event that is over is withdrawn."""
     was = replace(old.condition, open=False)
     if was.end is None:
+        was.details = [Message("incident.gone")]  # What it said and advised no longer holds.
         return replace(old, condition=was, closed=now), ["closed"]
     if old.closed and (old.withdrawn or old.cause or not is_final):
         return old, []

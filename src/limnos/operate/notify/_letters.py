@@ -68,8 +68,9 @@ def worded(
 
 def summary(incident: Incident, project: Project, form: str = "") -> Message:
     """What, where, since when and how bad."""
+    form = form or ("over" if incident.closed else "open")
     return Message(
-        f"notify.line.{form or ('over' if incident.closed else 'open')}",
+        f"notify.line.{'news' if form == 'over' and _is_news(incident) else form}",
         id=incident.id,
         severity=incident.severity,
         site=_where(incident, project),
@@ -132,7 +133,7 @@ class _Writer:
         condition, not_clear = incident.condition, self._not_clear(incident)
         yield from filter(None, [not_clear])
         yield summary(incident, self.project, self._form(incident))
-        if incident.closed and condition.end and not incident.withdrawn:
+        if incident.closed and condition.end and not (incident.withdrawn or _is_news(incident)):
             yield Message("notify.lasted", end=condition.end)
         if incident.closed and not not_clear and (standing := self.standings.get(condition.site)):
             yield Message("notify.now", state=standing.label)
@@ -195,12 +196,21 @@ class _Writer:
 
     def _sites(self, group: list[Incident], width: int) -> list[str | Message]:
         """As many names as fit the `width`, and a count of the rest."""
-        names = list(dict.fromkeys(_where(each, self.project) for each in group))
+        placed = [
+            each for each in group if each.condition.site
+        ]  # The project is not one more site.
+        names = list(dict.fromkeys(_where(each, self.project) for each in placed or group))
         shown = names[:MOST_NAMED]
         while len(shown) > 1 and len(", ".join(shown)) > width:
             shown.pop()
         rest = len(names) - len(shown)
         return [*shown, *([Message("common.more", count=rest)] if rest else [])]
+
+
+def _is_news(incident: Incident) -> bool:
+    """As a correction is: it was told as it came, and was never going on."""
+    condition = incident.condition
+    return condition.kind == "delivery" and condition.start == condition.end
 
 
 def _where(incident: Incident, project: Project) -> str:

@@ -4,6 +4,7 @@ from typing import get_args
 
 import limnos
 from limnos.errors import LimnosError
+from limnos.operate.projects._versions import compare_versions, earlier_file
 from limnos.operate.store import Conflict, File, Pile, Project, Workspace, upload_of
 from limnos.reading import Reading, Upload
 from limnos.source.data import as_samples
@@ -16,7 +17,16 @@ class Readings:
         self._ruled: dict[str, tuple[Reading, object, Reading]] = {}
 
     def uploads(self, project: Project, files: list[File]) -> list[Upload]:
-        return [upload_of(project, f, self.workspace.path(project, f.stored)) for f in files]
+        """With what a new version has outgrown, which no file holds until a round stores it."""
+        uploads = {
+            f.id: upload_of(project, f, self.workspace.path(project, f.stored)) for f in files
+        }
+        for file in (each for each in files if each.former):
+            earlier = earlier_file(project, file)
+            uploads.pop(earlier.id, None)
+            if content := compare_versions(self.workspace, project, file, file.added).earlier:
+                uploads[earlier.id] = upload_of(project, earlier, content)
+        return list(uploads.values())
 
     def plain(self, project: Project, pile: Pile) -> Reading:
         """The files in use, with every value that they hold."""

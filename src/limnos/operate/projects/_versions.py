@@ -3,6 +3,7 @@
 The results that only those versions hold go on in one more file, so a name never has over two.
 """
 
+from contextlib import suppress
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -13,15 +14,16 @@ from msgspec.structs import replace
 import limnos
 from limnos.errors import LimnosError
 from limnos.observations import SCHEMA, for_export
+from limnos.operate.projects._asides import NO_ASIDES, asides_of, still_said
 from limnos.operate.projects._delivered import id_for
 from limnos.operate.projects._files import unique_name
-from limnos.operate.projects._readings import Readings
-from limnos.operate.store import File, Project, Workspace
+from limnos.operate.store import File, Project, Workspace, upload_of
 from limnos.output import SIMULATED_MARK
-from limnos.reading import Reading, Reason
+from limnos.reading import Reading, ReadOptions, Reason, Upload
 
 _RESULT = ["site", "time", "indicator"]
 _TIME = pl.col("time")
+_AS_WRITTEN: ReadOptions = {"decimal": "point", "encoding": "utf-8"}
 _NONE = SCHEMA.to_frame().with_columns(text=pl.lit(None, pl.String))
 _NONE = _NONE.cast({pl.Categorical: pl.String})
 
@@ -41,6 +43,7 @@ def compare_versions(workspace: Workspace, project: Project, file: File, now: da
     versions = [replace(each, answers=file.answers) for each in (*file.former, file)]
     readings = [_read(workspace, project, each) for each in (*kept, *versions)]
     earlier, changed = _results(readings[0]) if kept else _NONE, []
+    asides = asides_of(readings[0]) if kept else NO_ASIDES
     for old, new in zip(readings[len(kept) :], readings[len(kept) + 1 :], strict=False):
         held = pl.concat(
             [earlier.with_columns(last=False), _results(old).with_columns(last=True)]
@@ -48,8 +51,15 @@ def compare_versions(workspace: Workspace, project: Project, file: File, now: da
         judged = _judged(held, new, now.replace(tzinfo=None))
         earlier = judged.filter("stays").select(_NONE.columns)
         changed.append(judged.filter("differs"))
+        asides = still_said(pl.concat([asides, asides_of(old)]), earlier, new)
     mark = f"# {SIMULATED_MARK}\n" * any(each and each.simulated for each in readings)
-    text = mark + _as_csv(earlier) if earlier.height else ""
+    text = _as_csv(earlier) if earlier.height else ""
+    if project.job == "bloom" and asides.height:
+        asides = asides.filter(_TIME.dt.date() <= now.date())
+        # A file with no number cannot be read, and a result that comes twice counts once.
+        results = earlier if earlier.height else _results(readings[-1]).drop_nulls("time").head(1)
+        text = _with_asides(results, asides) or text
+    text = text and mark + text
     return Compared(file, text.encode(), pl.concat(changed))
 
 
@@ -63,21 +73,26 @@ def keep_compared(workspace: Workspace, project_id: str, compared: Compared) -> 
         at = project.files.index(file)
         project.files[at].former = []
         if compared.earlier:
-            path = PurePosixPath(file.name)
-            name = str(path.with_name(f"{path.stem} (earlier).csv"))
-            earlier = File(
-                id=_earlier_id(file),
-                name=unique_name(name, {each.name for each in project.files}),
-                stored=workspace.keep(project, compared.earlier),
-                pile=file.pile,
-                added=file.added,
-                replaces_none=True,
-                feed=file.feed,
-                options={"decimal": "point", "encoding": "utf-8"},
-            )
-            project.files.insert(at, earlier)
+            stored = workspace.keep(project, compared.earlier)
+            project.files.insert(at, earlier_file(project, file, stored))
         project.task = project.task or "update"
     return True
+
+
+def earlier_file(project: Project, file: File, stored: str = "") -> File:
+    """The one that holds what a `file` has outgrown."""
+    path, own = PurePosixPath(file.name), _earlier_id(file)
+    name = str(path.with_name(f"{path.stem} (earlier).csv"))
+    return File(
+        id=own,
+        name=unique_name(name, {each.name for each in project.files if each.id != own}),
+        stored=stored,
+        pile=file.pile,
+        added=file.added,
+        replaces_none=True,
+        feed=file.feed,
+        options=dict(_AS_WRITTEN),
+    )
 
 
 def _earlier_id(file: File) -> str:
@@ -86,7 +101,7 @@ def _earlier_id(file: File) -> str:
 
 def _read(workspace: Workspace, project: Project, file: File) -> Reading | None:
     try:
-        return limnos.read(Readings(workspace).uploads(project, [file]))
+        return limnos.read([upload_of(project, file, workspace.path(project, file.stored))])
     except LimnosError:  # It holds nothing, and takes nothing back.
         return None
 
@@ -137,6 +152,26 @@ def _judged(held: pl.DataFrame, new: Reading | None, now: datetime) -> pl.DataFr
         .with_columns(pl.col("start", "end").fill_null(datetime.max))
         .with_columns(stays=stays, differs=~same & (~stays | (lacking & pl.col("last"))))
     )
+
+
+def _with_asides(results: pl.DataFrame, asides: pl.DataFrame) -> str:
+    """Each has a row of its own. Empty if they would change how the `results` are read."""
+    cells = asides.filter(pl.col("heading").is_null()).drop("heading")
+    remarks = [
+        each.select("site", "time", "has_clock", pl.col("text").alias(heading))
+        for (heading,), each in asides.drop_nulls("heading")
+        .with_columns(pl.col("heading").replace(_NONE.columns, "remarks"))
+        .group_by("heading", maintain_order=True)
+    ]
+    texts = _as_csv(results), _as_csv(pl.concat([results, cells, *remarks], how="diagonal"))
+    with suppress(LimnosError):
+        bare, full = (
+            limnos.read(Upload("earlier.csv", text.encode()), **_AS_WRITTEN).observations
+            for text in texts
+        )
+        if asides.height and bare.drop("row").equals(full.drop("row")):
+            return texts[1]
+    return ""
 
 
 def _as_csv(results: pl.DataFrame) -> str:

@@ -10,7 +10,7 @@ from limnos.operate.store._records import OWN_LABEL, ColumnAnswer, File, Project
 from limnos.reading import ReadOptions, Upload
 
 
-def upload_of(project: Project, file: File, path: Path) -> Upload:
+def upload_of(project: Project, file: File, path: Path | bytes) -> Upload:
     """A file under its own name, with what was said of it and of no other."""
     given = [answer for answer in project.columns if file.id in answer.files]
     # A file may be unreadable without these. No result is made until the user confirms them.
