@@ -461,3 +461,18 @@ def test_a_removed_recipient_is_owed_nothing_and_its_record_stays(desk, hook):
     notify.remove(desk.workspace, desk.project.id, 1)
     assert notify.unsent(desk.workspace) == notify.recipients(desk.workspace, desk.project.id) == []
     assert [each.label for each in notify.told(desk.workspace, 1)] == ["json 127.0.0.1"]
+
+
+def test_a_trouble_ends_without_its_advice_and_a_correction_is_plain_news(desk):
+    desk.add()
+    broken = found("", "delivery", "notice", "a.csv is damaged", details=[words("Save it again.")])
+    desk.run(broken, STUCK)
+    assert desk.heard[0]["title"] == "Notice for Alder and the project as a whole"
+    assert "Save it again." in desk.text
+    desk.run()
+    assert "This is over" in desk.text
+    assert "Save it again." not in desk.text
+    when = datetime(2026, 6, 10, 8, 15)
+    desk.run(found(kind="delivery", severity="notice", what="Corrected", open=False, end=when))
+    assert "#3 for Alder, 10 Jun 2026, 08:15: Corrected." in desk.text
+    assert "last seen" not in desk.text

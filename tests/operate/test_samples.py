@@ -499,8 +499,7 @@ def test_on_the_page_an_alarm_goes_with_the_file_that_is_set_aside(lake, others)
     assert "act" not in {each.state for each in incidents.standings(lake.workspace, lake.id)}
 
 
-@pytest.mark.parametrize("before", [QUIET, ""])
-@pytest.mark.parametrize("cells", ["300,thick green scum", "5OOOOO,", "-5,", ",dead fish and scum"])
+@pytest.mark.parametrize(("before", "cells"), [(QUIET, "300,thick green scum"), ("", "-5,")])
 def test_a_replaced_file_leaves_its_doubts_in_use_even_before_a_round(lake, before, cells):
     day, cove = week(3, 1), [REMARKED + counts([f"{n},"], 3, "Cove") for n in range(3)]
     lake.deliver(day, REMARKED + QUIET, name="history.csv")

@@ -125,3 +125,11 @@ def test_a_standing_failure_is_said_once_a_day_and_again_if_it_returns(stored):
     rounds = [(0, [WHY]), (1, [WHY, other]), (23, [WHY, other]), (24, [WHY]), (25, []), (26, [WHY])]
     said = [operate.unsaid(workspace, failures, NOW + n * HOUR) for n, failures in rounds]
     assert said == [[WHY], [other], [], [WHY], [], [WHY]]
+
+
+def test_a_stale_forecast_is_called_out_of_date_once(tmp_path):
+    with closing(operate.Workspace(tmp_path)) as workspace:
+        project, stale = workspace.create("Lake", "bloom"), standing("Bay", "stale", until=NOON)
+        incidents.update(workspace, project.id, Found([stale], []), NOW)
+        (site,) = incidents.present(workspace, project, NOW + HOUR)
+    assert (CLI(site.label), site.is_out_of_date) == ("Out of date", True)

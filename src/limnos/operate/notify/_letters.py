@@ -196,15 +196,14 @@ class _Writer:
 
     def _sites(self, group: list[Incident], width: int) -> list[str | Message]:
         """As many names as fit the `width`, and a count of the rest."""
-        placed = [
-            each for each in group if each.condition.site
-        ]  # The project is not one more site.
+        placed = [each for each in group if each.condition.site]
         names = list(dict.fromkeys(_where(each, self.project) for each in placed or group))
         shown = names[:MOST_NAMED]
         while len(shown) > 1 and len(", ".join(shown)) > width:
             shown.pop()
         rest = len(names) - len(shown)
-        return [*shown, *([Message("common.more", count=rest)] if rest else [])]
+        more = [Message("common.more", count=rest)] if rest else []
+        return [*shown, *more, *[Message("notify.whole_project")] * (0 < len(placed) < len(group))]
 
 
 def _is_news(incident: Incident) -> bool:

@@ -60,7 +60,8 @@ def compare_versions(workspace: Workspace, project: Project, file: File, now: da
         results = earlier if earlier.height else _results(readings[-1]).drop_nulls("time").head(1)
         text = _with_asides(results, asides) or text
     text = text and mark + text
-    return Compared(file, text.encode(), pl.concat(changed))
+    once = pl.concat(changed).unique([*_RESULT, "depth", "value", "stays"], maintain_order=True)
+    return Compared(file, text.encode(), once)
 
 
 def keep_compared(workspace: Workspace, project_id: str, compared: Compared) -> bool:
