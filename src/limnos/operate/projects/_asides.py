@@ -10,8 +10,12 @@ from limnos.reading import Reading, Reason
 MOMENT = ["site", "time"]
 _TEXT, _TIME = pl.col("text"), pl.col("time")
 NO_ASIDES = pl.DataFrame(
-    schema={"site": pl.String, "time": pl.Datetime("us"), "has_clock": pl.Boolean}
-    | dict.fromkeys(["indicator", "unit", "heading", "text"], pl.String)
+    schema={
+        "site": pl.String,
+        "time": pl.Datetime("us"),
+        "has_clock": pl.Boolean,
+        **dict.fromkeys(["indicator", "unit", "heading", "text"], pl.String),
+    }
 )
 
 
