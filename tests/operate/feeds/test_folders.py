@@ -379,3 +379,24 @@ def test_a_half_written_line_under_a_cell_of_two_lines_is_no_trouble_once_it_is_
     desk.write("a.csv", text[:-12])
     assert desk.take() == desk.append("a.csv", text[-12:]) == []
     assert desk.values() == phs(9)
+
+
+def test_campbell_files_with_the_same_columns_are_parsed_together(desk, monkeypatch):
+    def row(hour, value):
+        return f'"2026-06-20 0{hour}:00:00",{hour},7.{hour},{value}\r\n'
+
+    units = {"Alder": "uS/cm", "Birch": "uS/cm", "Cedar": "mS/cm"}
+    for name, unit in units.items():
+        head = f'"TOA5","{name}","CR1000","12","CR1000.Std.32","CPU:wq.CR1","4567","Min15"\r\n'
+        head += (
+            f'"TIMESTAMP","RECORD","pH","Cond"\r\n"TS","RN","","{unit}"\r\n"","","Avg","Avg"\r\n'
+        )
+        desk.write(f"{name}.dat", head + "".join(row(n, 4) for n in range(5)))
+    desk.take()
+    read, reads = feeds._appended.read, []
+    monkeypatch.setattr(feeds._appended, "read", lambda *a, **k: reads.append(a) or read(*a, **k))
+    monkeypatch.setattr(feeds._intake, "parse", None)
+    for n, name in enumerate(units):
+        desk.write(f"{name}.dat", row(5, 5 + n), "a")
+    assert (desk.take(), len(reads)) == ([], 2)
+    assert [desk.values(name, "conductivity")[-1] for name in units] == [5, 6, 7000]

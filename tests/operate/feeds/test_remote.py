@@ -163,3 +163,9 @@ def test_what_a_post_lost_outlasts_the_next_and_is_one_trouble(desk, bad):
         found |= {(c.site, c.subject, c.start, c.severity) for c in desk.conditions}
     assert [each[-1] for each in found] == ["notice"]
     assert desk.take(hours=24) == []
+    with suppress(LimnosError):
+        post(bad)
+    post("Alder,{0}:45,7\n")
+    assert len(desk.take()) == 1
+    feeds.settle(desk.workspace, desk.project, "posts", {})
+    assert desk.take() == [] or desk.project.job == "watch"  # whose posts are parsed as one file

@@ -25,6 +25,8 @@ from limnos.reading.cells import CODES
 from limnos.watching import prepare
 
 _MARK = re.compile("^(\ufeff|\xef\xbb\xbf)?")
+# Campbell's first line only names the logger. Then come names, units and statistics.
+_TOA5 = re.compile(r'"TOA5",.*\n(.*\n)(.*\n)(.*\n)')
 _SITE_COLUMN = "site|site||"  # as `columns_of` gives the one that is added
 
 
@@ -43,10 +45,16 @@ class Appended:
     def lines(self) -> list[str]:
         return [line for line in _lines.split(self.rest.content, self.codec) if line.strip()]
 
-    @property
-    def is_tagged(self) -> bool:
-        """Whether it can be given a column of sites, to tell its lines from other files'."""
-        return bool(self.file.named) and self.anchor.head.strip().count("\n") == 0
+    @cached_property
+    def tagged_head(self) -> str:
+        """Its header with a column of sites, to tell its lines from other files'. Or empty."""
+        head, separator = self.anchor.head, self.anchor.separator
+        if not self.file.named:
+            return ""
+        if toa5 := _TOA5.fullmatch(head):
+            return f"site{separator}{separator.join(toa5.groups())}"
+        is_one_line = head.strip().count("\n") == 0
+        return _MARK.sub(lambda mark: f"{mark[0]}site{separator}", head) * is_one_line
 
 
 def parse_together(
@@ -56,8 +64,9 @@ def parse_together(
     for each in found:
         file = each.file
         if each.lines and each.rest.content.endswith(_lines.join("\n", each.codec)):
-            alone = file.name if file.named and not each.is_tagged else ""
-            alike = each.anchor.head, each.codec, bool(file.named), file.shown, file.columns, alone
+            alone = file.name if file.named and not each.tagged_head else ""
+            head = each.tagged_head or each.anchor.head
+            alike = head, each.codec, bool(file.named), file.shown, file.columns, alone
             groups[msgspec.json.encode([alike, file.options], order="sorted")].append(each)
     for group in groups.values():
         yield from _parsed(group, options, now)
@@ -80,10 +89,8 @@ def _parsed(group: list[Appended], options: Mapping[str, Any], now: datetime) ->
 def _read(group: list[Appended], options: Mapping[str, Any]) -> tuple[Reading | None, pl.DataFrame]:
     """And for each row: its `owner` in the group, and whether it `is_new` or is an anchor."""
     first = group[0]
-    head, tag = first.anchor.head, ""
-    if first.is_tagged:
-        tag = "{}" + first.anchor.separator
-        head = _MARK.sub(lambda mark: mark[0] + tag.format("site"), head)
+    head = first.tagged_head or first.anchor.head
+    tag = "{}" + first.anchor.separator if first.tagged_head else ""
     lines, rows = [head], []
     for n, each in enumerate(group):
         own = [each.anchor.line, *each.lines]
@@ -137,7 +144,7 @@ def _apart(
     new = rows.filter("is_new")
     owners = reading.cells.select(*MOMENT, "row").join(new, "row").select(*MOMENT, "owner").unique()
     table = prepared.table.join(owners, MOMENT, maintain_order="left")
-    if group[0].is_tagged:
+    if group[0].tagged_head:
         sites = pl.Series([each.anchor.site for each in group])
         table = table.with_columns(site=sites.gather(table["owner"]))
     tables = table.partition_by("owner", as_dict=True, include_key=False)
@@ -145,7 +152,7 @@ def _apart(
     given = dict(table.group_by("owner").agg(pl.col("site").unique()).rows())
     for n, site, time, latest in lasts.agg(pl.last("site", "time"), latest=pl.max("time")).rows():
         each, file = group[n], group[n].file
-        site = each.anchor.site if each.is_tagged else site
+        site = each.anchor.site if each.tagged_head else site
         file.anchor = Anchor(each.anchor.head, each.anchor.separator, each.lines[-1], site, time)
         file.stamp, file.last = each.version.stamp, max(latest, file.last or latest)
         file.sites = sorted({*file.sites, *(file.named.get(s, s) for s in given.get(n, ()))})
