@@ -202,3 +202,33 @@ def test_rounds_repeat_by_themselves_unless_they_are_off(tmp_path, monkeypatch):
         wait_for(lambda: len(done) > 2)
     with pytest.raises(LimnosError, match="at most 60"):
         opened(tmp_path, every=-1)
+
+
+def test_a_stored_bulletin_is_not_quiet_once_rounds_have_stopped(bloom, tmp_path):
+    with bloom.editing() as project:
+        project.settings.today = weir()[0].filter(pl.col("date").dt.month() == 2)["date"].max()
+    bloom.post("/update")
+    doors = ("report", "notice", "download/report")
+    assert all("No action" in bloom.text(door) for door in doors)
+    (tmp_path / "laboratory").mkdir()
+    feeds.add(bloom.workspace, bloom.project, str(tmp_path / "laboratory"), {})
+    for door in (*doors, "result"):
+        assert "No action" not in (text := bloom.text(door))
+        assert "may be waiting unread" in text
+    assert set(bloom.table()["advice"]) == {"check", "stale"}
+
+
+def test_a_silent_station_is_retired_on_the_page(fed):
+    operate.run(fed.workspace, datetime.now() + timedelta(hours=9))
+    assert "Retire the site" in fed.text("result")
+    fed.post("/retire", site="Alder")
+    assert incidents.incidents(fed.workspace, open_only=True) == []
+    assert incidents.retired(fed.workspace, fed.id) == {"Alder"}
+
+
+def test_an_upload_that_has_grown_old_needs_no_attention(client, last):
+    visit = Visit(client, "watch", "River")
+    visit.add({"Alder.csv": csv(pl.DataFrame(rows(last, range(-1060, -100))))}, pile="samples")
+    assert operate.run(visit.workspace).told == []
+    assert "Needs your attention" not in client.get("/").text
+    assert operate.status(visit.workspace).sites[0].is_out_of_date
