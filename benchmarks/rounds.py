@@ -1,11 +1,14 @@
 """The time and memory of `limnos run`, and the size of its store, on simulated stations.
 
 uv run benchmarks/rounds.py [--earlier PATH/TO/limnos] [--small] [PART...]        (Linux)
+
+With `--real SERIES...`, the stations of `speed` are stretches of real records, moved in time.
 """
 
 import argparse
 import multiprocessing
 import os
+import random
 import statistics
 import subprocess
 import tempfile
@@ -26,7 +29,22 @@ MIDNIGHT = datetime(2025, 8, 3)
 AT_ONCE = 50
 
 
-def simulate(folder, sites, days, spills):
+def stretches(series, sites, days, seed):
+    """Each of one real station, up to a day drawn at random. Some records are shorter."""
+    import polars as pl
+
+    tables = [pl.read_csv(path, try_parse_dates=True, infer_schema_length=None) for path in series]
+    records = pl.concat(tables, how="diagonal_relaxed").partition_by("site")
+    chance, time, found = random.Random(seed), pl.col("time"), []
+    for number in range(sites):
+        record = chance.choice(records)
+        day = chance.choice(record["time"].dt.truncate("1d")[len(record) * 3 // 4 :])
+        moved = record.with_columns(site=pl.lit(str(number)), time=time + (MIDNIGHT - day))
+        found.append(moved.filter(time.is_between(*(MIDNIGHT + timedelta(n) for n in (-days, 2)))))
+    return pl.concat(found)
+
+
+def simulate(folder, sites, days, spills, real):
     """A file for each station up to `MIDNIGHT`, and one of all that is still to come."""
     import polars as pl
 
@@ -34,7 +52,8 @@ def simulate(folder, sites, days, spills):
 
     later = []
     for first in range(0, sites, AT_ONCE):
-        river = demo.river(sites=min(AT_ONCE, sites - first), days=days, spills=spills, seed=first)
+        asked = {"sites": min(AT_ONCE, sites - first), "days": days, "seed": first}
+        river = stretches(real, **asked) if real else demo.river(spills=spills, **asked)
         number = pl.col("site").rle_id() + first
         river = river.with_columns(site=pl.format("station {}", number))
         for (site,), rows in river.filter(pl.col("time") < MIDNIGHT).group_by("site"):
@@ -64,11 +83,11 @@ def measured(*words):
 class Network:
     """Stations that each add a line to their own file every quarter of an hour."""
 
-    def __init__(self, folder, sites, days, *, spills=False):
+    def __init__(self, folder, sites, days, *, spills=False, real=None):
         self.feed, self.workspace, self.now = folder / "feed", folder / "workspace", MIDNIGHT - STEP
         # Apart, since a child's peak memory starts from its parent's.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            pool.submit(simulate, folder, sites, days, spills).result()
+            pool.submit(simulate, folder, sites, days, spills, real).result()
         self.later = (folder / "later.csv").read_text().splitlines(keepends=True)[2:]
         command(
             "project", "add", "simulated", "--job", "watch", "--feed", self.feed,
@@ -104,7 +123,8 @@ def built(folder):
 def speed(folder, given):
     """A day of rounds against the earlier release's watch of the same files."""
     sites, days, rounds = (10, 30, 4) if given.small else (200, 270, given.rounds)
-    network, earlier = Network(folder, sites, days), given.earlier or built(folder / "earlier")
+    network = Network(folder, sites, days, real=given.real)
+    earlier = given.earlier or built(folder / "earlier")
     print(f"{sites} stations, first import: {network.round(0)[0]:.3g} s", flush=True)
     watch = earlier, "watch", network.feed, "--since", "2d", "--now", network.now.isoformat()
     theirs = min(measured(*watch)[0] for _ in range(2))
@@ -183,6 +203,7 @@ if __name__ == "__main__":
         "--earlier", help=f"the limnos program of {EARLIER}; by default it is built"
     )
     parser.add_argument("--rounds", type=int, default=A_DAY, help="how many of a day's to time")
+    parser.add_argument("--real", nargs="+", help="tables of site, time and readings")
     parser.add_argument("--small", action="store_true", help="only to see that it runs")
     given = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program is compiled only once.
