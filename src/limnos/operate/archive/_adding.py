@@ -7,7 +7,7 @@ import polars as pl
 from limnos.operate.archive._files import PLACE, STORED, append, rewrite, rows_of, ticks, time_at
 from limnos.operate.store import Workspace
 from limnos.sites import respellings
-from limnos.watching import BREAK, Prepared
+from limnos.watching import BREAK, COLUMNS, Prepared
 
 UPLOADS = "uploads"
 """The source of all that was uploaded on the page."""
@@ -23,10 +23,14 @@ def add(
 
     With `revises`, they replace any other results that the source gave for the same readings.
     """
-    table = prepared.table.drop_nulls(["site", "time"])
-    table = table.with_columns(source=pl.lit(source, pl.Categorical)).select(*STORED)
+    # A round adds a few rows for each of many files, so no query is planned where none is needed.
+    table = prepared.table
+    if table["site"].has_nulls() or table["time"].has_nulls():
+        table = table.drop_nulls(["site", "time"])
+    sources = pl.Series("source", [source], pl.Categorical).new_from_index(0, table.height)
+    table = pl.DataFrame([*(table[name] for name in COLUMNS), sources])
     with workspace.transaction():
-        for start, end, site in prepared.visits.select("start", "end", "site").rows():
+        for site, start, end in prepared.visits.rows():
             site, last = _known(workspace, project_id, site)
             # Marked rows come one delivery at a time, and are one visit until a reading follows.
             if not table.filter(pl.col("time") < start, site=site).is_empty():
@@ -126,13 +130,13 @@ def _note_change(
     workspace: Workspace, project_id: str, site: str, rows: pl.DataFrame, *, simulated: bool
 ) -> None:
     """The offset is the latest instant's, which is not the latest time's when clocks go back."""
-    instants = rows["time"].to_physical() - rows["utc_offset"].fill_null(0) * _HOUR
-    newest = rows.row(instants.arg_max() or 0, named=True)
+    times, offsets = rows["time"].to_physical(), rows["utc_offset"]
+    instants = times if offsets.null_count() == rows.height else times - offsets * _HOUR
     workspace.execute(
         """INSERT INTO stations VALUES (?1, ?2, ?3, ?4, NULL, 0, ?5) ON CONFLICT DO UPDATE SET
         last = max(last, ?3), simulated = simulated OR ?5,
         utc_offset = iif(?6 < last - utc_offset * ?7, utc_offset, coalesce(?4, utc_offset))""",
-        *(project_id, site, rows["time"].to_physical().max(), newest["utc_offset"], simulated),
+        *(project_id, site, times.max(), offsets[instants.arg_max() or 0], simulated),
         *(instants.max(), _HOUR),
     )
     _touch(workspace, project_id, site, _first(rows))
