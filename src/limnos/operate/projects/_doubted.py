@@ -66,8 +66,8 @@ def doubted_outcome(outcome: Outcome, doubts: list[Doubt]) -> Outcome:
         if own and each.advice in QUIET:
             each = changed(each, advice="check", reasons=[_CHECK])
         advice.append(changed(each, doubts=[*each.doubts, *own]))
-    if found and new and found.code == "none":
-        found = changed(found, code="check", headline=_NOT_RULED_OUT)
+    if found and new and found.state == "none":
+        found = changed(found, state="check", headline=_NOT_RULED_OUT)
     found = found and changed(found, reasons=[*found.reasons, *_messages(new)])
     return changed(outcome, advice=advice, finding=found)
 

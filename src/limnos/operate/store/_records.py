@@ -94,8 +94,8 @@ class Advice(Struct):
     remarks: list[Message] = []
 
 
-class Finding(Struct):
-    code: str
+class Finding(Struct, rename={"state": "code"}):
+    state: str
     headline: Message
     reasons: list[Message]
 
