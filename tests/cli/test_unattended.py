@@ -222,6 +222,7 @@ def test_repeated_rounds_outlive_one_that_fails(tmp_path, monkeypatch):
         return operate.Round()
 
     monkeypatch.setattr("limnos.operate._repeating.run", run)
+    operate.Workspace(tmp_path).close()  # If it did not open, no round would ever stop the loop.
     operate.repeat(tmp_path, 0, stop, lambda _, done: failures.append(len(done.failures)))
     assert failures == [1, 0]
 

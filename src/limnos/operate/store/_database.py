@@ -26,7 +26,7 @@ class Database:
                     raise Unavailable("store.lost", Place(str(path)))
                 path.touch(0o600)
             self._db = sqlite3.connect(
-                path, SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False
+                path, timeout=SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False
             )
             try:
                 self._prepare(create)
@@ -74,7 +74,7 @@ class Database:
     def copy_to(self, path: Path) -> None:
         """Copy what is committed. A connection that is in a transaction cannot, so another does."""
         path.touch(0o600)
-        source = sqlite3.connect(self._path, SECONDS_TO_WAIT)
+        source = sqlite3.connect(self._path, timeout=SECONDS_TO_WAIT)
         with closing(source), closing(sqlite3.connect(path)) as copy:
             source.backup(copy)
 
