@@ -72,8 +72,7 @@ class Laboratory:
         if text is not None:
             self.deliver(day, text, **more)
         now = datetime.combine(day, datetime.min.time(), UTC) + timedelta(hours=9)
-        assess = getattr(jobs, f"assess_{self.project.job}")
-        self.found = assess(self.workspace, self.project, now, troubles)
+        self.found = jobs.assess_samples(self.workspace, self.project, now, troubles)
         self.found.conditions += troubles
         self.told = incidents.update(self.workspace, self.id, self.found, now)
         return sorted(
@@ -304,7 +303,8 @@ import sys, datetime
 from limnos.operate import Workspace, jobs
 workspace = Workspace({str(lake.workspace.folder)!r})
 now = datetime.datetime(2024, 6, 10, 23, tzinfo=datetime.UTC)
-print(jobs.assess_bloom(workspace, workspace.projects[0], now).standings[0].state, *sys.modules)"""
+found = jobs.assess_samples(workspace, workspace.projects[0], now)
+print(found.standings[0].state, *sys.modules)"""
     state, *loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert state == "act"
     assert not {"sklearn", "xgboost", "limnos.bloom", "limnos.report"} & set(loaded)

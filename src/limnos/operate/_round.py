@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
-import filelock
-
 from limnos.errors import LimnosError
 from limnos.messages import Message
 from limnos.operate import feeds, incidents, jobs, notify
@@ -46,11 +44,13 @@ def run(
     scheduler : the address of a Dask scheduler to spread a large import over.
     """
     done = Round()
-    with _alone(workspace):
+    running = LimnosError("incident.round_running", seconds=SECONDS_TO_WAIT)
+    with workspace.between_rounds(SECONDS_TO_WAIT, running):
         now = now if now and now.tzinfo else (now or datetime.now()).astimezone()
         # A spill must not wait while a forecast is trained.
-        watches = [project for project in workspace.projects if project.job == "watch"]
-        others = [project for project in workspace.projects if project.job != "watch"]
+        every = workspace.projects
+        watches = [project for project in every if project.job == "watch"]
+        others = [project for project in every if project.job != "watch"]
         for projects in filter(None, (watches, others)):
             with cluster(scheduler):
                 for project in projects:
@@ -61,16 +61,6 @@ def run(
         if not done.failures and (failure := notify.ping(workspace)):
             done.failures.append(failure)
     return done
-
-
-@contextmanager
-def _alone(workspace: Workspace) -> Iterator[None]:
-    try:
-        lock = filelock.FileLock(workspace.folder / "round.lock").acquire(SECONDS_TO_WAIT)
-    except filelock.Timeout:
-        raise LimnosError("incident.round_running", seconds=SECONDS_TO_WAIT) from None
-    with lock:
-        yield
 
 
 def _attend(workspace: Workspace, project: Project, now: datetime, done: Round) -> None:
@@ -121,10 +111,8 @@ def _assess(
     match project.job:
         case "watch":
             return jobs.assess_watch(workspace, project, now)
-        case "bloom":
-            return jobs.assess_bloom(workspace, project, now, troubles), None
-        case "source":
-            return jobs.assess_source(workspace, project, now, troubles), None
+        case "bloom" | "source":
+            return jobs.assess_samples(workspace, project, now, troubles), None
 
 
 def _failure(step: str, cause: Message, now: datetime) -> Condition:

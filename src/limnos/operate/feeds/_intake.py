@@ -1,6 +1,6 @@
 """From a feed's changed files to the archive, in batches of one transaction each."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -11,6 +11,7 @@ import polars as pl
 from limnos.errors import LimnosError
 from limnos.messages import Message, Place
 from limnos.operate import archive
+from limnos.operate._batches import batches
 from limnos.operate.feeds import _feeds, _lines, _troubles
 from limnos.operate.feeds._appended import Appended, parse_together
 from limnos.operate.feeds._kept import Delivery, Kept
@@ -29,6 +30,7 @@ from limnos.watching import EPOCHS, LONG, UNNOTICED_AT_EPOCH
 
 BATCH = 24 * 1024**2
 """The bytes that are parsed at once. Their readings take several times as much memory."""
+PER_FILE = 64 * 1024  # A small file has its cost too.
 MOST_BYTES = 256 * 1024**2
 
 
@@ -46,7 +48,8 @@ class Intake:
         files = {version.name: self.kept.file(version.name) for version in versions}
         known = [v for v in versions if files[v.name].sites]
         for some in known, [v for v in versions if not files[v.name].sites]:
-            for batch in _batches(self._beyond_appended(some, files)):
+            whole = self._beyond_appended(some, files)
+            for batch in batches(whole, lambda version: version.size, BATCH, PER_FILE):
                 self._take_whole([(version, files[version.name]) for version in batch])
 
     def _beyond_appended(
@@ -210,15 +213,3 @@ class Intake:
             _troubles.note(file, "clock", [said], self.now, sites=reset, lapses=True)
             file.anchor = None
         return table.filter(~pl.col("site").is_in(reset))
-
-
-def _batches(versions: Iterable[Version]) -> Iterator[list[Version]]:
-    batch, size = list[Version](), 0
-    for version in versions:
-        if batch and size + version.size > BATCH:
-            yield batch
-            batch, size = [], 0
-        batch.append(version)
-        size += version.size + 64 * 1024  # A small file has its cost too.
-    if batch:
-        yield batch

@@ -1,5 +1,4 @@
-from ._samples import assess_bloom as assess_bloom
-from ._samples import assess_source as assess_source
+from ._samples import assess_samples as assess_samples
 from ._samples import notice_of as notice_of
 from ._unattended import worth_telling as worth_telling
 from ._watch import assess_watch as assess_watch

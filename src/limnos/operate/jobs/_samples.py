@@ -12,17 +12,10 @@ from limnos.operate.jobs._unattended import is_unattended
 from limnos.operate.store import Doubt, Project, Workspace, decoded, encoded
 
 
-def assess_bloom(
+def assess_samples(
     workspace: Workspace, project: Project, now: datetime, troubles: Sequence[Condition] = ()
 ) -> Found:
-    """Each site's advice, and what to tell of it, given this round's `troubles` with feeds."""
-    return _assess(workspace, project.id, now, projects.doubts_of(troubles))
-
-
-def assess_source(
-    workspace: Workspace, project: Project, now: datetime, troubles: Sequence[Condition] = ()
-) -> Found:
-    """Each site's state, its events, and whatever else could be pollution."""
+    """Each site's advice or state, and what to tell, given this round's `troubles` with feeds."""
     return _assess(workspace, project.id, now, projects.doubts_of(troubles))
 
 

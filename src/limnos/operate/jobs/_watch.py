@@ -1,9 +1,10 @@
 """The watch's part of a round: only the sites of which something may have changed."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, time
 
 from limnos.operate import archive, incidents
+from limnos.operate._batches import batches
 from limnos.operate.archive import Site
 from limnos.operate.incidents import Found, Incident
 from limnos.operate.jobs import _checkpoints
@@ -70,7 +71,9 @@ def assess_watch(
         events = [event for each in stations for event in each.events]
         note(site, [each.status for each in stations], events, units, datetime.max)
     going = incidents.incidents(workspace, project.id, open_only=True)
-    for batch in _batches([site for site in due if site.name not in after]):
+    whole = [site for site in due if site.name not in after]
+    whole.sort(key=lambda site: site.last, reverse=True)
+    for batch in batches(whole, lambda site: site.size, ROWS_AT_ONCE):
         horizons = {s.name: horizon_of(s, before.get(s.name), going, network.now) for s in batch}
         watch = network.watch(horizons)
         for site in batch:
@@ -105,16 +108,3 @@ def trace_of(
     network = Network(workspace, project, now)
     site = network.site_of(incident.condition.site)
     return network.watch({site.name: incident.condition.start}) if site else None
-
-
-def _batches(sites: Sequence[Site]) -> Iterator[list[Site]]:
-    """A few at a time, so that a national network is never in memory at once."""
-    batch, rows = list[Site](), 0
-    for site in sorted(sites, key=lambda site: site.last, reverse=True):
-        if batch and rows + site.size > ROWS_AT_ONCE:
-            yield batch
-            batch, rows = [], 0
-        batch.append(site)
-        rows += site.size
-    if batch:
-        yield batch

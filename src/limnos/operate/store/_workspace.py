@@ -69,8 +69,10 @@ class Workspace(Database):
         path = self.folder / "locks" / f"project-{self.project(project_id).id}.lock"
         return locked(path, seconds, Conflict("web.busy"))
 
-    def between_rounds(self, seconds: float) -> AbstractContextManager[None]:
-        return locked(self.folder / ROUND_LOCK, seconds, Conflict("store.in_round"))
+    def between_rounds(
+        self, seconds: float, refusal: LimnosError | None = None
+    ) -> AbstractContextManager[None]:
+        return locked(self.folder / ROUND_LOCK, seconds, refusal or Conflict("store.in_round"))
 
     @property
     def projects(self) -> list[Project]:

@@ -29,7 +29,7 @@ class Share:
 
     @property
     def pressing(self) -> list[Incident]:
-        return [each for each in self.incidents if each.severity != "log"]
+        return [each for each in self.incidents if each.severity in incidents.PRESSING]
 
     @property
     def edition(self) -> object:
