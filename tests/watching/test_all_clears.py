@@ -187,3 +187,29 @@ def test_9999_may_be_the_top_of_a_probes_scale(pegged, found):
 def test_a_slug_of_two_readings_is_one_notice_if_two_probes_show_it(values, severities):
     result = watched(with_values(clean(), between(5.25, 5), **values))
     assert [event.severity for event in result.found] == severities
+
+
+@pytest.mark.parametrize("hours", [(0, 23), (10, 12), (2, 4)], ids=["all day", "now", "by night"])
+@pytest.mark.parametrize("times", [1.8, 3])
+@pytest.mark.parametrize("days", [40, 100])
+def test_a_discharge_that_comes_every_day_is_never_normal(hours, times, days):
+    river = clean(60, days + 30)
+    daily = between(24 * days) & pl.col("time").dt.hour().is_between(*hours)
+    discharged = with_values(river, daily, conductivity=times * pl.col("conductivity"))
+    (status,) = watched(discharged).stations
+    (move,) = status.drifts
+    assert (status.now, status.severity) == ("shifted", "notice")
+    assert move.expected == pytest.approx(river["conductivity"].median(), rel=0.1)
+    assert move.observed == pytest.approx(times * move.expected, rel=0.15)
+
+
+@pytest.mark.parametrize(("quiet_days", "told"), [(2, True), (4, False)])
+def test_a_daily_discharge_is_not_over_at_a_weekend(quiet_days, told):
+    daily = between(24 * 60, 24 * quiet_days) & pl.col("time").dt.hour().is_between(14, 17)
+    river = with_values(clean(60, 90), daily, conductivity=3 * pl.col("conductivity"))
+    assert bool(watched(river).stations[0].drifts) == told
+
+
+def test_a_long_alarm_that_is_over_leaves_no_drift():
+    (status,) = watched(mixed(clean(60, 60), SEWAGE, 0.9, 24 * 6, 10)).stations
+    assert status.drifts == ()

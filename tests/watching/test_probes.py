@@ -134,3 +134,16 @@ def test_a_conductivity_cell_that_fails_under_water_hides_no_acid():
     river = with_values(mixed(clean(), ACID, 0.4, 3), between(48), conductivity=0)
     (event,) = of_kind(watched(river), "change")
     assert (event.severity, event.indicators[0], event.alarmed) == ("alarm", "ph", ago(2.5))
+
+
+@pytest.mark.parametrize("minutes", [15, 60])
+def test_oxygen_that_falls_to_nothing_is_an_alarm_if_another_probe_moves_with_it(minutes):
+    slug = {"dissolved_oxygen": 0, "conductivity": 1.2 * pl.col("conductivity")}
+    (event,) = watched(with_values(clean(minutes), between(5), **slug)).found
+    assert (event.kind, event.severity, event.start) == ("change", "alarm", ago(5))
+    assert set(event.indicators) == {"dissolved_oxygen", "conductivity"}
+
+
+def test_a_sonde_that_gives_zeros_does_not_bear_its_own_oxygen_out():
+    zeros = dict.fromkeys(("dissolved_oxygen", "ph", "turbidity", "water_temperature"), 0)
+    assert of_kind(watched(with_values(clean(), between(5), **zeros)), "change") == []

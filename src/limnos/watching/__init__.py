@@ -9,11 +9,10 @@ from limnos.watching._network import MEMORY
 from limnos.watching._prepared import OF_SOURCES, Prepared, prepare, without_strays
 from limnos.watching._record import COLUMNS
 from limnos.watching._result import Watch
-from limnos.watching._sentences import distinct_figures, event_sentences, headline
+from limnos.watching._sentences import distinct_figures, drift_sentence, event_sentences, headline
 from limnos.watching._settings import View
 from limnos.watching._sources import load_sources
 from limnos.watching._station import LONGEST_VISIT
-from limnos.watching._status import drift_sentence
 from limnos.watching._stretch import Mark, Stretch, Trace
 from limnos.watching._strips import Strip, Strips, around, strips_of
 from limnos.watching._visits import BREAK, VISITS, load_visits

@@ -1,5 +1,7 @@
 """Water that is far from what it was, though no step on the way was sharp enough to be told."""
 
+from typing import NamedTuple
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -17,6 +19,7 @@ UNUSUAL = 1.75
 """In margins beyond the median day's highest or lowest reading."""
 LASTING = 3
 """The days in a row that go so far, before anyone is told."""
+FORTNIGHT = 14
 LEAST_SHARE = 0.25
 """A drift must exceed this share of the alarm margin, since a working probe drifts that far."""
 
@@ -60,33 +63,56 @@ def _month(times: Integers, values: Values, least_days: int) -> Values:
 def far_from_usual(probe: Probe) -> Move | None:
     """The last reading, if it is far outside the median day's range. Neither a few bad days nor a
     slow drift widen that range."""
-    edge, line, _ = _median_day(probe)
+    usual = _median_day(probe)
     now = float(probe.traits.unscaled(probe.baseline.smooth[-1]))
-    return _beyond(probe, edge, now) if (np.array([now, -now]) > line).any() else None
+    return _beyond(probe, usual, now) if (np.array([now, -now]) > usual.line).any() else None
 
 
-def lastingly_far(probe: Probe) -> Move | None:
-    """The same, if each of the last LASTING whole days went that far. It changes only at midnight,
-    so a daily cycle cannot make it flicker."""
-    edge, line, reached = _median_day(probe)
-    if probe.traits.seasonal or not (reached > line).any():
+def lastingly_far(probe: Probe, *, changing: bool) -> Move | None:
+    """The same, if whole days have kept going that far. It changes only at midnight, so a daily
+    cycle cannot make it flicker. While the probe is `changing`, a new one is left to that event."""
+    usual = _median_day(probe)
+    reached = usual.established if changing else np.fmax(usual.established, usual.begun)
+    if probe.traits.seasonal or np.isnan(reached).all():
         return None
-    return _beyond(probe, edge, float(reached[0] if reached[0] > line[0] else -reached[1]))
+    return _beyond(probe, usual, float(-reached[1] if np.isnan(reached[0]) else reached[0]))
 
 
-def _median_day(probe: Probe) -> Values:
-    """Its high and negated low, the lines far beyond them, and what all the last days reached."""
+class _MedianDay(NamedTuple):
+    """Each field has a high and a negated low."""
+
+    edge: Values
+    line: Values
+    """A reading past it is far from usual."""
+    begun: Values
+    """What each of the last LASTING whole days reached, if that is past the line. Else NaN."""
+    established: Values
+    """What most days of the last fortnight reached, if that is past the line and the water has not
+    been back for LASTING days. Else NaN."""
+
+
+def _median_day(probe: Probe) -> _MedianDay:
     traits, baseline = probe.traits, probe.baseline
 
     def learn() -> Values:
-        reached = probe.range.reached
-        edge = rolling_quantile(reached, 0.5, days=traits.days)[0, :, -1:]
+        whole_days = slice(-1 - traits.days, -1)
+        reached, alarm = probe.range.reached[:, whole_days], probe.range.line[:, whole_days]
+        # Values that keep coming back join the range, and raise no alarm. They are not normal.
+        outgrown = np.where(reached > alarm, alarm, np.inf).min(axis=1, initial=np.inf)[:, None]
+        is_past = (probe.range.reached > outgrown).any(axis=0)
+        ordinary = np.where(is_past, np.nan, probe.range.reached)
+        edge = rolling_quantile(ordinary, 0.5, days=traits.days)[0, :, -1:]
         margin = margins(edge, replace(traits, falls_to_nil=False), baseline.resolution[-1])
-        lately = reached[:, -1 - LASTING : -1].min(axis=1, keepdims=True, initial=np.inf)
-        return np.array([edge, edge + UNUSUAL * margin, lately])
+        line = np.minimum(edge + UNUSUAL * margin, outgrown)
+        days = np.pad(reached, ((0, 0), (FORTNIGHT, 0)), constant_values=np.nan)[:, -FORTNIGHT:]
+        begun = days[:, -LASTING:].min(axis=1, keepdims=True)
+        most = -np.sort(-days)[:, [FORTNIGHT // 2]]
+        most[(days[:, -LASTING:] <= line).all(axis=1)] = np.nan
+        return np.array([edge, line, *(np.where(x > line, x, np.nan) for x in (begun, most))])
 
-    return baseline.clock.learnt("median day", learn)[..., -1]
+    return _MedianDay(*baseline.clock.learnt("median day", learn)[..., -1])
 
 
-def _beyond(probe: Probe, edge: Values, value: float) -> Move:
-    return Move(probe.name, float(edge[0] - edge[1]) / 2, value, float(edge.sum()) / 2, moved=True)
+def _beyond(probe: Probe, usual: _MedianDay, value: float) -> Move:
+    high, low = usual.edge[0], -usual.edge[1]
+    return Move(probe.name, float(high + low) / 2, value, float(high - low) / 2, moved=True)

@@ -121,7 +121,7 @@ class Status(Assessment[Now]):
     values: tuple[Value, ...] = ()
     """Each indicator's newest usable result. That of a failed probe is from before it failed."""
     drifts: tuple[Move, ...] = ()
-    """The indicators that have been far from their usual range for days, with no open change."""
+    """The indicators that have been far from their usual range for days."""
 
     @property
     def now(self) -> Now:

@@ -11,6 +11,7 @@ import numpy as np
 from limnos.quality import DAY, HOUR, LONGEST_STEP, MINUTE, Fault, Integers
 from limnos.results import Severity
 from limnos.watching._event import Event
+from limnos.watching._range import SIDES
 from limnos.watching._record import Record
 from limnos.watching._spans import Span, spans
 from limnos.watching._station import Series, Station
@@ -102,11 +103,11 @@ def _far_outside(station: Station, at: int) -> int:
     """How many probes read beyond their alarm margin at this index of the station's clock."""
     count = 0
     for probe in station.probes:
-        times, own = probe.series.times, probe.baseline.clock
+        times, values, _ = probe.series
         reading = int(times.searchsorted(station.clock.times[at], "right")) - 1
         if reading >= 0 and times[reading] == station.clock.times[at]:
-            values = np.full(len(own.times), probe.series.values[reading])
-            count += bool((probe.range.excess(own, values)[:, probe.at[at]] > 0).any())
+            line = probe.range.line[:, probe.baseline.clock.day_of(probe.at[at])]
+            count += bool((np.multiply(SIDES, values[reading]) > line).any())
     return count
 
 

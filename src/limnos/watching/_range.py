@@ -32,13 +32,18 @@ class Range(NamedTuple):
     edge: Values
     margin: Values
     reached: Values
-    """Each day's own highest value, and its lowest negated."""
+    """Each day's own highest value, and its lowest negated. NaN if the range left the day out."""
 
     def excess(self, clock: Clock, values: Values) -> Values:
         """For each side and reading, in margins: -1 at the edge, and over 0 for an alarm."""
         outward = np.array([values, -values]) - clock.per_reading(self.edge * _SIGNS)
         found = outward / clock.per_reading(self.margin)
         return np.where(np.isnan(found), 0, found) - 1
+
+    @property
+    def line(self) -> Values:
+        """For each side and day, the value past which an alarm begins. The low one is negated."""
+        return np.asarray(self.edge * _SIGNS + self.margin)
 
 
 def past_range(clock: Clock, values: Values, traits: Traits, resolution: Values) -> Range:
@@ -57,7 +62,7 @@ def past_range(clock: Clock, values: Values, traits: Traits, resolution: Values)
         found = beyond & (spells <= MOST_SPELLS) & (days < MOST_DAYS)
         # This ends: each day depends only on earlier days, so every pass fixes at least one more.
         if np.array_equal(found, spilt):
-            return Range(edge * _SIGNS, margin, reached)
+            return Range(edge * _SIGNS, margin, known)
         spilt = found
 
 

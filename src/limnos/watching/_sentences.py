@@ -52,6 +52,12 @@ def breach_figures(event: Event, units: Mapping[str, str]) -> dict[str, Any]:
     return {"indicator": name, "value": value, "limit": limit}
 
 
+def drift_sentence(move: Move, units: Mapping[str, str]) -> Message:
+    value = _with(amount(move.observed, digits=3), units.get(move.indicator) or "")
+    was = amount(move.expected, digits=3)
+    return Message("watch.now.drifted", indicator=move.indicator, was=was, value=value)
+
+
 def _change(event: Event, units: Mapping[str, str]) -> Iterator[Message]:
     yield Message(
         "watch.event.moved", moves=[_move(move, units) for move in event.moves if move.moved]

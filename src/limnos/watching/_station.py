@@ -1,6 +1,6 @@
 """One station's probes on one line of time, and which of their readings are of the water."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
@@ -232,6 +232,20 @@ def _failures(
         found.append(failures(own, values, bounded, rails=known.rails, dry=known.dry))
         probes.append((values, bounded))
     hung = logger_stuck(clock, [place for place, _ in places], probes)
+
+    def leaps(rows: Iterable[int], *, worst: Fault = Fault.VISIT) -> Flags:
+        """Whether one of these probes leaps, with no fault beyond the `worst`."""
+        leapt = np.zeros_like(hung)
+        for row in rows:
+            leapt[places[row][0]] |= _sudden(owns[row], series[row].values) & (found[row] <= worst)
+        return leapt
+
+    # Water can lose all its oxygen between two readings. It has, if a working probe leapt too.
+    for known, faults, (place, at) in zip(traits, found, places, strict=True):
+        if known.falls_to_nil and (nil := faults == Fault.DEAD).any():
+            others = (row for row, other in enumerate(traits) if not other.falls_to_nil)
+            borne_out = _began_with(nil[at] & (at >= 0), leaps(others, worst=Fault.NONE))
+            faults[borne_out[place]] = Fault.NONE
     cells = [(f == Fault.DRY)[at] & (at >= 0) for f, (_, at) in zip(found, places, strict=True)]
     cells = [dry for dry, known in zip(cells, traits, strict=True) if known.dry]
     dry = in_air = np.all(cells, axis=0) if cells else np.zeros_like(hung)
@@ -239,19 +253,20 @@ def _failures(
         return found
     if dry.any():
         # A cell can fail under water. The sonde is out only if another probe leapt as it fell.
-        leapt = np.zeros_like(dry)
-        for own, each, known, (place, _) in zip(owns, series, traits, places, strict=True):
-            if not known.dry:
-                leapt[place] |= _sudden(own, each.values)
-        fell = latest(dry & ~earlier(dry)).clip(0)
-        with_fall = np.arange(len(dry)) - fell < 3
-        in_air = dry & (latest((leapt | earlier(leapt)) & with_fall) >= fell)
+        in_air = _began_with(dry, leaps(row for row, known in enumerate(traits) if not known.dry))
     for faults, known, (place, _) in zip(found, traits, places, strict=True):
         # The thermometer is part of the conductivity cell.
         out = dry if known.like == "water_temperature" else in_air
         shared = np.select([out[place], hung[place]], [Fault.DRY, Fault.STUCK])
         np.maximum(faults, shared, out=faults)
     return found
+
+
+def _began_with(runs: Flags, leapt: Flags) -> Flags:
+    """The `runs` with a leap just before them or in their first three readings, from then on."""
+    began = latest(runs & ~earlier(runs)).clip(0)
+    at_onset = np.arange(len(runs)) - began < 3
+    return np.asarray(runs & (latest((leapt | earlier(leapt)) & at_onset) >= began))
 
 
 def _sudden(clock: Clock, values: Values) -> Flags:

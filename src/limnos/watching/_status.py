@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from limnos.indicators import INDICATORS
-from limnos.messages import Message, amount
+from limnos.messages import Message
 from limnos.quality import HOUR, LONGEST_STEP, MINUTE, Fault
 from limnos.results import Severity
 from limnos.watching._drift import drift, far_from_usual, lastingly_far
@@ -16,7 +16,7 @@ from limnos.watching._faults import LATE, overdue
 from limnos.watching._limits import by_probe, unchecked, undecided
 from limnos.watching._moves import Shift
 from limnos.watching._record import Record
-from limnos.watching._sentences import breach_figures
+from limnos.watching._sentences import breach_figures, drift_sentence
 from limnos.watching._settings import Context, WatchSettings
 from limnos.watching._station import LEARNING_DAYS, RETIRED, Probe, Station
 from limnos.watching._traits import traits_of
@@ -54,13 +54,13 @@ def status_of(
         *unchecked(record, limits, measures, settings.strangers),
         *undecided(record, by_probe(record, limits, measures)),
     ]
-    findings = [*of_the_past(record, station, shifts, events)] if station else []
+    drifts = tuple(_drifts(station, events)) if station else ()
+    findings = [*of_the_past(record, station, shifts, drifts, events, settings)] if station else []
     findings += [*of_events(record, events, settings.units), *of_probes(station, events)]
     findings += [("check", doubt) for doubt in doubts]
     findings.sort(key=lambda finding: get_args(Now).index(finding[0]))
     awaited = {p.name: is_awaited(p, station) for p in station.probes} if station else {}
     severities: list[Severity] = [event.severity for event in events if event.open]
-    drifts = tuple(filter(None, map(lastingly_far, _steady(station, events)))) if station else ()
     severities += ["notice"] if context.doubts or drifts else []
     return Status(
         site=record.site,
@@ -153,7 +153,12 @@ def of_probes(station: Station | None, events: Sequence[Event]) -> Iterator[Stat
 
 
 def of_the_past(
-    record: Record, station: Station, shifts: Sequence[Shift], events: Sequence[Event]
+    record: Record,
+    station: Station,
+    shifts: Sequence[Shift],
+    drifts: Sequence[Move],
+    events: Sequence[Event],
+    settings: WatchSettings,
 ) -> Iterator[StateReason]:
     """Shifts, drifts and recent faults that are no open event, but still bear on the water now."""
     shifted_at = {}
@@ -162,10 +167,12 @@ def of_the_past(
         shifted_at[name] = shift.end
         start = record.local(shift.start)
         yield "shifted", Message("watch.now.shifted", start=start, indicator=name)
-    for probe in _steady(station, events):
-        move = drift(probe, shifted_at.get(probe.name)) or far_from_usual(probe)
-        if move := move or lastingly_far(probe):
-            yield "shifted", drift_sentence(move)
+    changing, moves = _changing(events), {move.indicator: move for move in drifts}
+    for probe, watching in zip(station.probes, station.watching[:, -1], strict=True):
+        is_steady = watching and probe.name not in changing
+        if is_steady and (now := drift(probe, shifted_at.get(probe.name)) or far_from_usual(probe)):
+            moves[probe.name] = now
+    yield from (("shifted", drift_sentence(move, settings.units)) for move in moves.values())
     sound = {
         p.name for p, fault in zip(station.probes, station.faults[:, -1], strict=True) if not fault
     }
@@ -175,16 +182,15 @@ def of_the_past(
                 yield "check", Message("watch.now.doubted", end=event.end, indicator=name)
 
 
-def _steady(station: Station, events: Sequence[Event]) -> list[Probe]:
-    """The probes that are being watched, and have no open change."""
-    changing = {name for e in events if e.kind == "change" and e.open for name in e.indicators}
-    watched = zip(station.probes, station.watching[:, -1], strict=True)
-    return [probe for probe, watching in watched if watching and probe.name not in changing]
+def _changing(events: Sequence[Event]) -> set[str]:
+    return {name for e in events if e.kind == "change" and e.open for name in e.indicators}
 
 
-def drift_sentence(move: Move) -> Message:
-    was, value = (amount(each, digits=3) for each in (move.expected, move.observed))
-    return Message("watch.now.drifted", indicator=move.indicator, was=was, value=value)
+def _drifts(station: Station, events: Sequence[Event]) -> Iterator[Move]:
+    changing = _changing(events)
+    for probe, watching in zip(station.probes, station.watching[:, -1], strict=True):
+        if watching and (move := lastingly_far(probe, changing=probe.name in changing)):
+            yield move
 
 
 def is_awaited(probe: Probe, station: Station) -> bool:

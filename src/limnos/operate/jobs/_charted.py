@@ -19,6 +19,7 @@ from limnos.watching import Mark, View, Watch, around
 
 AROUND = {"bloom": timedelta(weeks=10), "source": timedelta(weeks=2)}
 """How much time is shown on each side of a bloom or source incident."""
+BEFORE_A_DRIFT = timedelta(days=60)
 LONGEST_SILENCE = timedelta(days=30)
 """The most of a silence that is charted. More would squeeze the readings before it."""
 
@@ -60,6 +61,8 @@ def incident_charted(work: Work, project: Project, incident: Incident, now: date
     if found.reached and (pulse := pulse_of(work.workspace, incident)):
         end, severity = pulse.events[0].end, pulse.events[0].severity  # The rest is further down.
     view = View(found.start, end, tuple(found.indicators), is_event=True)
+    if found.kind == "drift":
+        view = View(found.start - BEFORE_A_DRIFT, end, view.indicators)
     watch = _watch(work.workspace, project, found.site, view, now)
     stretch = watch.stretches[found.site]
     # Today's limits and labels may no longer give the event of which people were told.

@@ -58,14 +58,16 @@ def condition_of(
     )
 
 
-def condition_of_drift(move: Move, status: Status, site: Site) -> Condition:
+def condition_of_drift(
+    move: Move, status: Status, site: Site, units: Mapping[str, str]
+) -> Condition:
     return Condition(
         site=status.site,
         kind="drift",
         subject=move.indicator,
         severity="notice",
         headline=Message("incident.headline.drift", indicator=move.indicator),
-        details=[drift_sentence(move), Message("incident.drift")],
+        details=[drift_sentence(move, units), Message("incident.drift")],
         unresolved=Message("incident.drift_learnt"),
         start=status.last,
         indicators=[move.indicator],

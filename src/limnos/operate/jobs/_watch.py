@@ -113,7 +113,7 @@ class _Findings:
                 for each in standings
                 if each.until and not own[each.site].until
             },
-            drifts=[condition_of_drift(move, s, site) for s in statuses for move in s.drifts],
+            drifts=[condition_of_drift(m, s, site, units) for s in statuses for m in s.drifts],
         )
         return {
             event: condition_of(event, own[event.site], site, units, now, imported=was is None)
