@@ -292,3 +292,9 @@ def test_a_drift_too_slow_for_an_alarm_is_one_notice_that_outlasts_rounds_with_n
     (going,) = incidents.incidents(river.workspace, open_only=True)
     assert PYTHON(going.condition.headline) == "pH has drifted far"
     assert (river.standing.state, river.standing.severity) == ("shifted", "notice")
+    (project,) = river.workspace.projects
+    now = river.time.replace(tzinfo=UTC)
+    chart = jobs.incident_charted(projects.Work(river.workspace), project, going, now)
+    shown = chart.result.stretches[chart.site]
+    assert shown.indicators == ("ph",)
+    assert shown.readings["value"].max() - shown.readings["value"].min() > 1.5

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from limnos.messages import PYTHON
 from tests.coded import said
 from tests.watching.rivers import (
     ACID,
@@ -34,6 +35,7 @@ def test_a_ramp_too_slow_for_an_alarm_is_told_all_the_same(days):
     assert (result.stations[0].now, set(why(result)[1])) == ("shifted", {"drifted"})
     found = result.stations[0].findings[0].values
     assert found["indicator"] == "conductivity"
+    assert "µS/cm. It used to be" in PYTHON(result.stations[0].findings[0])
     assert float(found["was"]) == pytest.approx(river["conductivity"].median(), rel=0.05)
 
 
@@ -189,8 +191,9 @@ def test_a_slug_of_two_readings_is_one_notice_if_two_probes_show_it(values, seve
     assert [event.severity for event in result.found] == severities
 
 
-@pytest.mark.parametrize("hours", [(0, 23), (10, 12), (2, 4)], ids=["all day", "now", "by night"])
-@pytest.mark.parametrize("times", [1.8, 3])
+@pytest.mark.parametrize(
+    ("hours", "times"), [((0, 23), 3), ((10, 12), 3), ((2, 4), 3), ((2, 4), 1.75), ((10, 12), 1.75)]
+)
 @pytest.mark.parametrize("days", [40, 100])
 def test_a_discharge_that_comes_every_day_is_never_normal(hours, times, days):
     river = clean(60, days + 30)

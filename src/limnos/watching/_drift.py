@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from limnos.quality import DAY, Integers, Values, rolling_quantile
 from limnos.watching._event import Move
-from limnos.watching._range import margins
+from limnos.watching._range import Range, margins
+from limnos.watching._spans import DEAD_BAND
 from limnos.watching._station import Probe
 
 LAG, DAYS, LEAST_DAYS = 7 * DAY, 30, 5
@@ -95,22 +96,34 @@ def _median_day(probe: Probe) -> _MedianDay:
     traits, baseline = probe.traits, probe.baseline
 
     def learn() -> Values:
-        whole_days = slice(-1 - traits.days, -1)
-        reached, alarm = probe.range.reached[:, whole_days], probe.range.line[:, whole_days]
-        # Values that keep coming back join the range, and raise no alarm. They are not normal.
-        outgrown = np.where(reached > alarm, alarm, np.inf).min(axis=1, initial=np.inf)[:, None]
-        is_past = (probe.range.reached > outgrown).any(axis=0)
-        ordinary = np.where(is_past, np.nan, probe.range.reached)
+        reached, outgrown = probe.range.reached, _outgrown(probe.range, traits.days)
+        ordinary = np.where((reached > outgrown).any(axis=0), np.nan, reached)
         edge = rolling_quantile(ordinary, 0.5, days=traits.days)[0, :, -1:]
         margin = margins(edge, replace(traits, falls_to_nil=False), baseline.resolution[-1])
         line = np.minimum(edge + UNUSUAL * margin, outgrown)
-        days = np.pad(reached, ((0, 0), (FORTNIGHT, 0)), constant_values=np.nan)[:, -FORTNIGHT:]
+        days = np.pad(reached, ((0, 0), (FORTNIGHT, 0)), constant_values=np.nan)[
+            :, -1 - FORTNIGHT : -1
+        ]
         begun = days[:, -LASTING:].min(axis=1, keepdims=True)
         most = -np.sort(-days)[:, [FORTNIGHT // 2]]
         most[(days[:, -LASTING:] <= line).all(axis=1)] = np.nan
         return np.array([edge, line, *(np.where(x > line, x, np.nan) for x in (begun, most))])
 
     return _MedianDay(*baseline.clock.learnt("median day", learn)[..., -1])
+
+
+def _outgrown(past: Range, days: int) -> Values:
+    """For each side, the alarm line from before the range took in values that kept coming back.
+
+    Infinite if it took in none in the last `days`. The seasons cross the line too, but narrowly,
+    and not by a whole margin within one day.
+    """
+    whole_days = np.s_[:, -1 - days : -1]
+    reached, line, margin = past.reached[whole_days], past.line[whole_days], past.margin[whole_days]
+    sudden = (reached > line) & (reached.sum(axis=0) > margin)
+    is_habit = sudden.sum(axis=1, keepdims=True) >= LASTING
+    taken_in = (reached > line + DEAD_BAND * margin) | (sudden & is_habit)
+    return np.asarray(np.where(taken_in, line, np.inf).min(axis=1, initial=np.inf, keepdims=True))
 
 
 def _beyond(probe: Probe, usual: _MedianDay, value: float) -> Move:
