@@ -68,12 +68,13 @@ def write_csv(table: pl.DataFrame, path: PathLike) -> None:
 
 def stream_csv(table: pl.DataFrame, stream: BinaryIO, *, include_bom: bool = False) -> None:
     """Write CSV with ISO times, plain decimals, and text that no spreadsheet will run."""
+    texts = table.select(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String))
     cells = table.with_columns(
-        _as_text(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)).name.keep(),
+        *map(_as_text, texts),
         # By their shortest digits, or 0.0127 would be written as 0.01269999984651804.
         pl.col(pl.Float32).cast(pl.String).cast(pl.Float64),
     )
-    cells.columns = pl.select(_as_text(pl.lit(pl.Series(table.columns)))).to_series().to_list()
+    cells.columns = _as_text(pl.Series(table.columns, dtype=pl.String)).to_list()
     # Python does the writing, since polars hides the cause of a failure such as a closed pipe.
     for start in range(0, max(cells.height, 1), ROWS_AT_ONCE):
         piece = io.BytesIO()
@@ -89,8 +90,12 @@ def stream_csv(table: pl.DataFrame, stream: BinaryIO, *, include_bom: bool = Fal
             rest = rest[stream.write(rest) :]
 
 
-def _as_text(text: pl.Expr) -> pl.Expr:
+def _as_text(cells: pl.Series) -> pl.Series:
+    if not cells.str.contains(f"^({FORMULA_START}|$)").any():
+        return cells
+    text = pl.first()
     guarded = text.str.replace(f"^({FORMULA_START})", "'$1")
     # A negative number is no formula.
     # Null, not "", so that an empty cell is written without quotes.
-    return pl.when(text.str.contains(_NEGATIVE)).then(text).when(text != "").then(guarded)
+    safe = pl.when(text.str.contains(_NEGATIVE)).then(text).when(text != "").then(guarded)
+    return cells.to_frame().select(safe).to_series()
