@@ -105,6 +105,46 @@ def test_a_file_of_a_few_lines_shows_only_a_plain_cut(tmp_path, last, rows):
     assert values(read_text(tmp_path, text))["ph"] == [7] * rows
 
 
+def weekly(heading, usual, last):
+    """A laboratory's file, with no line end."""
+    rows = (f"2025-06-{day:02}\t{cell}" for day, cell in enumerate([*[usual] * 6, last], start=1))
+    return "\n".join([f"date\t{heading}", *rows])
+
+
+@pytest.mark.parametrize(
+    ("heading", "usual", "whole", "cuts"),
+    [
+        ("cyanobacteria", "120.0", "45200.0", ["4", "45", "452", "45200."]),
+        ("cyanobacteria", "1.20E+02", "4.52E+04", ["4", "4.", "4.52", "4.52E", "4.52E+0"]),
+        ("cyanobacteria", "120 cells/mL", "45200 cells/mL", ["45"]),
+        ("cyanobacteria", "120", "<5000", ["<"]),
+        ("Microcystin (µg/L)", "0.15", "12.40", ["1", "12."]),
+        ("parameter\tvalue", "microcystin\t0.15", "microcystin\t12.40", ["microcystin\t1"]),
+    ],
+)
+def test_a_count_or_a_toxin_that_lacks_its_ending_was_cut(tmp_path, heading, usual, whole, cuts):
+    for cut in cuts:
+        text = weekly(heading, usual, cut)
+        assert codes(read_text(tmp_path, text)) == ["reading.left_out.cut"]
+        assert "reading.left_out.cut" not in codes(read_text(tmp_path, text + "\n"))
+    assert read_text(tmp_path, weekly(heading, usual, whole)).observations.height == 7
+
+
+@pytest.mark.parametrize(
+    ("heading", "usual", "last"),
+    [
+        ("cyanobacteria", "120", "45"),
+        ("cyanobacteria", "1 200", "850"),
+        ("microcystin", "0.15", "0.2"),
+        ("microcystin", "0.15", "0"),
+        ("ph", "7.2", "7"),
+    ],
+)
+def test_a_typed_last_line_needs_no_line_end(tmp_path, heading, usual, last):
+    reading = read_text(tmp_path, weekly(heading, usual, last))
+    assert (column(reading, "value")[-1], codes(reading)) == (float(last), [])
+
+
 def test_a_footer_needs_no_line_end(tmp_path):
     reading = read_text(tmp_path, logged("ph,conductivity", *["7,400"] * 5) + "End of data")
     assert reading.left_out["reason"].to_list() == ["header", "footer"]

@@ -67,6 +67,22 @@ SLIPS = {
         "45,200",
         lab("Dam,2022-01-31,45,200", more=",conductivity", usual=",305"),
     ),
+    "split into a count that is far too low": (
+        "misread.split",
+        "45,200",
+        lab(
+            "Dam,2022-01-31,45,200",
+            more=",total_algae",
+            weeks=[f"{row},{3000 * n}" for n, row in enumerate(WEEKS, start=1)],
+        ),
+    ),
+    "moved left by a lost cell": (
+        "misread.slid",
+        "9000",
+        "site,date,total_algae,cyanobacteria,turbidity\n"
+        + "".join(f"{row.rpartition(',')[0]},7000,12,14\n" for row in WEEKS)
+        + "Dam,2022-01-31,9000,15\n",
+    ),
     "split into noughts": (
         "misread.split",
         "45,000",

@@ -1,4 +1,4 @@
-"""Counts that were read one way, and may mean a thousand times more."""
+"""Counts that were read one way, and may mean far more."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,11 +10,11 @@ from limnos.reading.assemble._schema import IS_OBSERVATION
 from limnos.reading.assemble._shares import ADDED
 from limnos.reading.assemble._table import Table
 from limnos.reading.cells import VALUE, Measure
-from limnos.reading.layout import Column, Layout
+from limnos.reading.layout import MEASURE, Column, Layout
 from limnos.reading.vocabulary import PATTERNS, of_each
 
 AMBIGUOUS = pl.Schema({**SCHEMA, "text": pl.String(), "reason": pl.String()})
-"""`value` is what the cell may mean, and `reason` is "thousands", "split" or "title"."""
+"""`value` is what the cell may mean, and `reason` is "thousands", "split", "slid" or "title"."""
 
 _TEXT = pl.col("text")
 _OF_A_MEAN = r"(333|667|167|833|125|375|625|875)$"
@@ -54,6 +54,8 @@ def _other_readings(table: Table, measure: Measure) -> Iterator[tuple[str, pl.Da
         yield "thousands", grouped.with_columns(value=(VALUE * 1000).round())
     if body.separator == ",":
         yield "split", _split(table, measure)
+    if table.layout.kind == "wide":
+        yield "slid", _slid(table, measure)
     titles = fold(" ".join(cell for row in table.layout.preamble[-5:] for cell in row))
     if scale == 1 and PATTERNS["in_thousands"].search(titles):
         yield "title", _small(table, measure, True).with_columns(value=VALUE * 1000)
@@ -124,3 +126,22 @@ def _split(table: Table, measure: Measure) -> pl.DataFrame:
         value=VALUE * 1000 + digits.cast(pl.Float64, strict=False) * measure.meaning.scale,
     )
     return joined.filter(odd.gather(at) & cells["text"].str.contains(r"^\d{1,3}$"))
+
+
+def _slid(table: Table, measure: Measure) -> pl.DataFrame:
+    """Higher numbers that may be the count, moved to the left in a row that has lost a cell."""
+    layout, widths = table.layout, table.layout.body.widths
+    if widths is None or not (short := (widths < len(layout.columns)).fill_null(False)).any():
+        return pl.DataFrame()
+    # Where other rows end in a blank too, it is the last cell that was left off.
+    last = layout.cells(layout.columns[-1]).filter(~short & table.rows["reason"].is_null())
+    column = next((c for c in layout.columns if c.name == measure.name), None)
+    before = [c for c in layout.having(MEASURE) if column and c.position == column.position - 1]
+    if not before or last.has_nulls() or len(last) <= short.sum():
+        return pl.DataFrame()
+    cells = measure.placed(layout)
+    at = cells["row"] - layout.body.first_row
+    text = pl.lit(layout.cells(before[0]).str.strip_chars().gather(at))
+    meant = text.cast(pl.Float64, strict=False) * measure.meaning.scale
+    moved = cells.with_columns(text=text, value=meant, used=VALUE, censored=pl.lit(""))
+    return moved.filter(short.gather(at), IS_OBSERVATION, VALUE > pl.col("used"))

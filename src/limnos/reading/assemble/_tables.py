@@ -12,6 +12,7 @@ from limnos.reading._options import ReadSettings
 from limnos.reading.assemble._table import Table
 from limnos.reading.assemble._totals import with_totals
 from limnos.reading.cells import (
+    as_meant,
     ask_for_site,
     converted,
     doubt_set_aside,
@@ -104,8 +105,8 @@ def _tables_of(
                     above = site_in_preamble(layout.preamble) or title
                     stated = settings.own.site or above or stated
                     table = _table(part, layout, stated, fallback, settings)
-                    if placed and not settings.own.site:
-                        ask_for_site(table.layout, table.rows)
+                    if not (settings.own.site or settings.labels):
+                        ask_for_site(table.layout, table.rows, placed=placed)
                     if placed:
                         doubt_set_aside(table.layout, table.rows)
                     tables.append(table)
@@ -141,7 +142,7 @@ def _table(grid: Grid, layout: Layout, site: str, fallback: str, settings: ReadS
             raise NoTable("reading_error.housekeeping", grid.place(), Why.HOUSEKEEPING)
         raise NoTable("reading_error.no_measurements", grid.place(), Why.NO_MEASUREMENTS)
     notes: list[Message] = []
-    written, cut = layout, truncated_column(layout)
+    written, cut = layout, truncated_column(layout, settings.catalogue)
     layout = written if cut is None else without_truncated_cell(written, cut)
     rows = read_rows(layout, site or fallback, settings, notes, cut=cut is not None)
     if layout.first("taxon"):
@@ -150,8 +151,9 @@ def _table(grid: Grid, layout: Layout, site: str, fallback: str, settings: ReadS
         found = long_measures(layout, rows, settings)
     else:
         found = wide_measures(layout, rows, settings, notes)
-    found = iter(with_guesses(found, layout, settings.catalogue))
-    measures = [converted(measure, settings) for measure in split_by_unit(found, settings)]
+    guessed = with_guesses(found, layout, settings.catalogue)
+    meant = (as_meant(measure, layout.body, settings.catalogue, notes) for measure in guessed)
+    measures = [converted(measure, settings) for measure in split_by_unit(meant, settings)]
     given = bool(site or layout.having("site", "site_part")) or "subheading" in rows.columns
     given |= any(column.heading.site for column in layout.columns)
     return Table(written, settings, grid.first_row, rows, measures, given, notes)

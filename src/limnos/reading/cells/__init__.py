@@ -1,6 +1,7 @@
 """From cells to sites, times, depths and values."""
 
 from limnos.reading.cells._date_parts import days_named
+from limnos.reading.cells._formatted import as_meant
 from limnos.reading.cells._guesses import with_guesses
 from limnos.reading.cells._hidden_sites import ask_for_site
 from limnos.reading.cells._last_line import truncated_column, without_truncated_cell
@@ -32,6 +33,7 @@ __all__ = [
     "Dates",
     "Measure",
     "Namer",
+    "as_meant",
     "ask_for_site",
     "constant",
     "converted",

@@ -6,15 +6,21 @@ from dataclasses import replace
 
 import polars as pl
 
+from limnos.indicators import Catalogue, Doubt
 from limnos.reading.layout import MEASURE, Layout
 
 _ABOVE, _ENOUGH = 200, 30
 """The lines to compare the last with, and the fewest that prove a missing decimal is a cut."""
+_FORMATTED = 5
+"""The fewest numbers that show a format by ending alike."""
+_WHOLE_PART = re.compile(r"^\d+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[ ,.']\d{3}$")
+_STUMP = re.compile(r"<|\d+[.,]")
 _CLOCK = re.compile(r"\d:\d\d")
 _TIME_OF_DAY = re.compile(r"\d+:.*")
 
 
-def truncated_column(layout: Layout) -> int | None:
+def truncated_column(layout: Layout, catalogue: Catalogue) -> int | None:
     """The column in which the last line breaks off, if it can be seen to."""
     body = layout.body
     if not body.unfinished or body.widths is None or body.transposed:
@@ -32,6 +38,8 @@ def truncated_column(layout: Layout) -> int | None:
         # In a table of a row or two, people may just have left off its last cells.
         no_result = all(at < column.position for column in layout.having(MEASURE, "value"))
         return at if above[1:] or logged or no_result else None
+    if _is_hazard(layout, last, catalogue) and _is_unfinished_number(last[at], above, at):
+        return at
     if not (logged and above and all(len(line) == len(last) for line in above)):
         return None
     if len(above) < _ENOUGH and _visit(layout, last) != _visit(layout, above[-1]):
@@ -47,6 +55,40 @@ def without_truncated_cell(layout: Layout, at: int) -> Layout:
     cells = layout.body.cells
     blanked = pl.when(pl.row_index() < cells.height - 1).then(pl.nth(at)).alias(cells.columns[at])
     return replace(layout, body=replace(layout.body, cells=cells.with_columns(blanked)))
+
+
+def _is_hazard(layout: Layout, line: Sequence[str], catalogue: Catalogue) -> bool:
+    """Whether a line ends in a count or a toxin. People type a pH of 7.0 as 7, and that must not
+    cost the row."""
+    column = next((c for c in layout.having(MEASURE, "value") if c.position == len(line) - 1), None)
+    if column is None:
+        return False
+    names = [line[c.position] for c in layout.having("parameter") if c.position < len(line)]
+    meanings = [catalogue.identify(name) for name in (column.rule.indicator, column.name, *names)]
+    entries = (catalogue.indicators.get(meaning.indicator) for meaning in meanings)
+    is_part = layout.first("taxon") or any(meaning.doubt == Doubt.PART for meaning in meanings)
+    return bool(is_part) or any(e and e.daily == "max" and not e.weather for e in entries)
+
+
+def _is_unfinished_number(cell: str, lines: Sequence[Sequence[str]], at: int) -> bool:
+    """Whether a cell stops where no number does, or before the ending that all above it have."""
+    above = [line[at] for line in lines if len(line) > at]
+    if _STUMP.fullmatch(cell):
+        return cell not in above
+    numbers = list(filter(_WHOLE_PART.match, above))
+    endings = list(map(_ending, numbers))
+    if len(endings) < _FORMATTED or len(set(endings)) > 1 or all(map(_THOUSANDS.match, numbers)):
+        return False
+    if cell == "0" or not _WHOLE_PART.match(cell):
+        return False
+    own, usual = _ending(cell), endings[0]
+    # Once past its decimal mark a number has its size, unless an exponent is still to come.
+    return own != usual and usual.startswith(own) and (not own or "e+" in usual)
+
+
+def _ending(number: str) -> str:
+    """The form of what follows a number's whole part: .00 for 12.40, and .0e+00 for 1.2E-03."""
+    return re.sub(r"\d", "0", _WHOLE_PART.sub("", number)).lower().replace("e-", "e+")
 
 
 def _visit(layout: Layout, line: Sequence[str]) -> list[str]:

@@ -47,7 +47,8 @@ def read_numbers(
 ) -> dict[int, pl.DataFrame]:
     """Read columns, given as position: heading, as `value`, `censored` and `fault`.
 
-    A column with units typed after its numbers also gets `own_unit`.
+    A column with units typed after its numbers also gets `own_unit`, and one with numbers in
+    brackets gets `bracketed`.
     They are read together because one column's 7,5 says what another's 1,234 means.
     """
     grid, blanks = layout.body, stated_missing(layout.preamble)
@@ -104,7 +105,7 @@ def _examine_words(cells: frozenset[str], missing: tuple[str, ...]) -> pl.DataFr
 
 
 def _examine(cells: pl.Series, missing: Sequence[str], units: Units) -> pl.DataFrame:
-    """Cells as `text`, `number` (still text), `own_unit`, `censored` and `fault`."""
+    """Cells as `text`, `number` (still text), `own_unit`, `bracketed`, `censored`, `fault`."""
     clean, before, after = pl.col("clean"), pl.col("before"), pl.col("after")
     tidy = folded(pl.col("text")).str.replace_all("−", "-").str.strip_prefix("'")
     tidy = tidy.str.replace(r"^\[[a-z]{1,2}\]\s*", "")  # A laboratory's mark of a late sample.
@@ -134,6 +135,7 @@ def _examine(cells: pl.Series, missing: Sequence[str], units: Units) -> pl.DataF
         "text",
         number=pl.when(counted).then(number),
         own_unit=pl.when(counted & has_unit).then(after),
+        bracketed=pl.when(counted & measured & clean.str.contains(r"^[(\[]")).then(True),
         censored=pl.when((counted & below) | (~absent & says(clean, "below")))
         .then(pl.lit("<"))
         .when((counted & above) | says(clean, "above"))
@@ -206,12 +208,12 @@ def _assemble(
     if odd is None:
         censored, fault = constant("", len(cells)), constant(None, len(cells))
         return read.hstack([censored.alias("censored"), fault.alias("fault")])
-    units = ["own_unit"] if odd["own_unit"].count() else []
+    rare = [name for name in ("own_unit", "bracketed") if odd[name].count()]
     value = pl.col("value")
     if odd["number"].count():
         odd, value = odd.with_columns(number=_number(mark)), pl.coalesce(value, "number")
     found = read.join(odd, on="text", how="left", maintain_order="left")
-    return found.select_seq("text", value, pl.col("censored").fill_null(""), "fault", *units)
+    return found.select_seq("text", value, pl.col("censored").fill_null(""), "fault", *rare)
 
 
 def _number(mark: str) -> pl.Expr:

@@ -14,12 +14,7 @@ from limnos.reading.cells._numbers import constant, read_numbers
 from limnos.reading.cells._row_times import times_of
 from limnos.reading.cells._typed import filled_down, looked_up, without_dittos
 from limnos.reading.layout import Column, Layout, is_bare_depth, stated
-from limnos.reading.vocabulary import (
-    by_distinct,
-    folded,
-    says,
-    tidied,
-)
+from limnos.reading.vocabulary import PATTERNS, by_distinct, folded, says, spaced, tidied
 
 _NAME = (
     pl.col("text")
@@ -72,11 +67,24 @@ def _sites(layout: Layout, rows: pl.DataFrame, fallback: str) -> pl.Expr:
         # "Site 1" of two lakes is two sites, which shows when both are visited at one time.
         visits = rows.select("time", site=parts[0], wider=names(other)).drop_nulls()
         wider = "sample" not in key(other.name) and visits["wider"].n_unique() > 1
-        if wider and visits.n_unique() > visits.n_unique(["site", "time"]):
+        at_once = wider and visits.n_unique() > visits.n_unique(["site", "time"])
+        if at_once or (wider and _in_several_waters(other, visits)):
             parts[0] = pl.select(_joined([names(other), parts[0]])).to_series()
         else:
             other.ignore(Remark.SECOND_SITE)
     return _joined(parts) if parts[1:] else pl.lit(parts[0] if parts else fallback)
+
+
+def _in_several_waters(column: Column, visits: pl.DataFrame) -> bool:
+    """Whether a site's name serves several lakes in the same weeks. A lake that was respelt, once
+    or for good, does not go back and forth."""
+    if not PATTERNS["water_body"].fullmatch(spaced(column.name)):
+        return False
+    time = pl.col("time")
+    spans = visits.group_by("site", by_distinct(visits["wider"], folded(pl.col("text"))))
+    periods = spans.agg(first=time.min(), last=time.max()).filter(pl.col("first") < pl.col("last"))
+    overlaps = (pl.col("first") < pl.col("last").cum_max().shift()).over("site")
+    return bool(periods.sort("first").select(overlaps.any()).item())
 
 
 def _joined(names: list[pl.Series]) -> pl.Expr:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from limnos.errors import LimnosError
 from limnos.indicators import WORDING, Catalogue, Doubt, Meaning, key
 from limnos.messages import Message
 from limnos.reading._codes import Caveat
@@ -65,14 +66,7 @@ def _meanings_and_sites(layout: Layout, namer: Namer) -> tuple[list[Meaning], li
         return [namer.meaning(name, column.heading.unit, column.rule) for name, column in pairs]
 
     meanings = read_by(namer)
-    # Under a title that names an indicator, unknown headings are sites.
-    unknown = all(m.doubt for m in meanings) and columns[1:]
-    across = unknown and layout.first("date") and not layout.first("site")
-    if (
-        across
-        and not any(c.heading.means for c in columns)
-        and (title := indicator_in_title(layout, catalogue))
-    ):
+    if title := _title_over_sites(layout, meanings, catalogue):
         return [namer.meaning(title, "", Rule())] * len(columns), [c.name for c in columns]
     firm = {meaning.indicator for meaning in meanings if not meaning.doubt and not meaning.loose}
     if (
@@ -91,6 +85,29 @@ def _meanings_and_sites(layout: Layout, namer: Namer) -> tuple[list[Meaning], li
         for c, group in zip(columns, groups, strict=True)
     ]
     return _set_apart(columns, names, meanings, sites, catalogue), sites
+
+
+def _title_over_sites(layout: Layout, meanings: list[Meaning], catalogue: Catalogue) -> str:
+    """The indicator that a title names, if the headings under it are unknown, and so are sites."""
+    columns = layout.having(MEASURE)
+    if not (columns[1:] and layout.first("date")) or layout.first("site"):
+        return ""
+    if any(column.heading.means for column in columns):
+        return ""
+    title = indicator_in_title(layout, catalogue)
+    known = {c.name: m.indicator for c, m in zip(columns, meanings, strict=True) if not m.doubt}
+    if not (title and known):
+        return title
+    # Among the codes of sites, one may spell an indicator, as CHL does.
+    coded = all(
+        PATTERNS["site_code"].fullmatch(c.name) and not (c.heading.unit or c.rule.indicator)
+        for c in columns
+    )
+    lacking = catalogue.identify(title).indicator not in known.values()
+    if coded and lacking and len(known) * 2 <= len(columns):
+        place, names = layout.body.place(), [column.name for column in columns]
+        raise LimnosError("reading_error.sites_or_indicators", place, title=title, columns=names)
+    return ""
 
 
 def _set_apart(

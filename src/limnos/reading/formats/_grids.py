@@ -1,5 +1,6 @@
 """The grid: the cells of a file or a sheet, before anything is known of their meaning."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -50,6 +51,9 @@ class Grid:
     simulated: bool = False
     from_1904: bool = False
     """Whether its workbook counts days from 1904, as old Macs did."""
+    percentages: Callable[[], pl.DataFrame | None] | None = None
+    """For a workbook's sheet, reads the `row`, `column` and `value` of each number that is shown
+    as a percentage. It gives None if the formats cannot be read."""
     transposed: bool = False
     """Whether the grid's rows are the file's columns."""
 

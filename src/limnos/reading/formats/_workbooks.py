@@ -5,10 +5,13 @@ A sheet is loaded as a full rectangle, which one stray cell can make vast, so it
 
 import io
 import re
+import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
-from functools import cache
+from dataclasses import replace
+from functools import cache, lru_cache, partial
 from string import ascii_uppercase
+from typing import Any
 
 import polars as pl
 
@@ -73,8 +76,35 @@ def from_workbook(data: bytes, name: str) -> list[Grid]:
         head = head_of(cells)
         simulated = key(SIMULATED_MARK) in key("".join(head[0]))
         own = title if len(filled) > 1 else ""
-        grids.append(Grid(place, cells, head, sheet=own, simulated=simulated, from_1904=from_1904))
+        grid = Grid(place, cells, head, sheet=own, simulated=simulated, from_1904=from_1904)
+        grids.append(replace(grid, percentages=cache(partial(_percentages, data, title))))
     return grids
+
+
+def _percentages(data: bytes, title: str) -> pl.DataFrame | None:
+    """fastexcel gives no formats. openpyxl does, but slowly and only those of xlsx."""
+    import openpyxl
+
+    found, first = [], MAX_COLUMNS
+    try:
+        with warnings.catch_warnings(action="ignore"):  # They are of features that it would drop.
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            sheet: Any = book[title]
+            sheet.reset_dimensions()  # Some programs state a wrong size.
+            for cell in (cell for row in sheet.rows for cell in row if cell.value is not None):
+                first = min(first, cell.column)
+                if cell.data_type == "n" and _is_percentage(cell.number_format):
+                    found.append((cell.row, cell.column, float(cell.value)))
+    except Exception:  # It has no error of its own for a file that it cannot read.
+        return None
+    shown = pl.DataFrame(found, {"row": int, "column": int, "value": float}, orient="row")
+    return shown.with_columns(pl.col("column") - first + 1)  # A grid starts at its first column.
+
+
+@lru_cache(maxsize=256)
+def _is_percentage(number_format: str) -> bool:
+    """A % that is quoted or escaped is only shown, and does not scale the number."""
+    return "%" in re.sub(r'"[^"]*"|[\\_*].', "", number_format)
 
 
 def _counts_from_1904(data: bytes) -> bool:

@@ -42,7 +42,8 @@ def displaced(evidence: Evidence) -> Iterator[pl.DataFrame]:
         leapt >= OUT_OF_PLACE * HIGHEST, _fits(pl.col("used")), pl.col("used") > 0
     )
     steady = HAS_PAST & (LOWEST > 0) & (HIGHEST <= FITS * LOWEST)
-    tails = day.filter(VALUE.is_between(100, 999), WHOLE, IMPOSSIBLE | (steady & ~_fits(VALUE)))
+    unlike = (steady & ~_fits(VALUE)) | (HAS_PAST & (OUT_OF_PLACE * VALUE <= LOWEST))
+    tails = day.filter(VALUE.is_between(100, 999), WHOLE, IMPOSSIBLE | unlike)
     if swapped.height or tails.height:
         order = pl.concat(
             pl.DataFrame({"column": sheet.headings}).with_columns(
@@ -69,9 +70,10 @@ def _swapped(cells: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
 def _split(tails: pl.DataFrame, counts: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     """Counts such as 45,200 split over two cells, in a row whose last cell was left off.
 
-    The 200 is impossible in its column, or unlike a steady one. The row ends there, or goes on
-    with what that column usually holds. At the end of a row, a rise to the hundreds is no sign:
-    a storm does that to turbidity. The reader finds the splits that need no such knowledge.
+    The 200 is impossible in its column, far too low for it, or unlike a steady one. The row ends
+    there, or goes on with what that column usually holds. At the end of a row, a rise to the
+    hundreds is no sign: a storm does that to turbidity. The reader finds the splits that need no
+    such knowledge.
     """
     tails = tails.select(*ROW, LOWEST, HIGHEST, next="column", tail=VALUE, impossible=IMPOSSIBLE)
     moved = evidence.beside.select(*ROW, after="column", moved=VALUE)
