@@ -25,6 +25,7 @@ from limnos.reading.assemble import (
     name_of,
     notes_on,
     notes_on_rulings,
+    nothing_to_account_for,
     rename_clashes,
     samples_in,
     update_cells,
@@ -57,8 +58,12 @@ class Samples:
     """False if the sites are only the names of files or frames."""
     flaws: Reading
     """The reading of the same tables, with only the cells that gave no value."""
-    messages: tuple[Message, ...]
     simulated: bool
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        """The notes on how the files were read."""
+        return tuple(notes_on_samples(self.flaws))
 
     @property
     def passed_over(self) -> tuple[PassedOver, ...]:
@@ -199,7 +204,6 @@ def _of_sheets(sheets: list[Sheet], flaws: Reading) -> Samples:
         unwritten=tuple(name for name in units if name in unwritten),
         site_given=any(sheet.site_given for sheet in sheets),
         flaws=flaws,
-        messages=tuple(notes_on_samples(flaws)),
         simulated=flaws.simulated,
     )
 
@@ -225,6 +229,8 @@ def with_unplaced_rows(reading: Reading) -> Reading:
     ----------
     reading : as `read` gave it.
     """
+    if nothing_to_account_for(reading.cells, reading.sheets):
+        return reading
     unplaced = reason_in(Reason.NO_DATE, Reason.NO_SITE)
     found = find_cells(reading.cells, unplaced | reason_in(Reason.DUPLICATE))
     own = pl.coalesce(FAULT, pl.when(~IS_RESULT).then(pl.lit(Reason.NO_VALUE)))

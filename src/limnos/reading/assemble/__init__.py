@@ -1,6 +1,11 @@
 """From each file's tables to its cells, and from the cells of all the files to one account."""
 
-from limnos.reading.assemble._account import columns_of, ledger, unused_cells
+from limnos.reading.assemble._account import (
+    columns_of,
+    ledger,
+    nothing_to_account_for,
+    unused_cells,
+)
 from limnos.reading.assemble._assembly import reconcile_cells, respelt, unify_names
 from limnos.reading.assemble._conflicts import open_conflicts, still_awaited
 from limnos.reading.assemble._editing import with_observations
@@ -50,6 +55,7 @@ __all__ = [
     "notes_on",
     "notes_on_parts",
     "notes_on_rulings",
+    "nothing_to_account_for",
     "open_conflicts",
     "parts_to_tell",
     "read_tables",

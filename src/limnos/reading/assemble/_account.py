@@ -27,6 +27,11 @@ def in_long_table(sheets: Sequence[Sheet]) -> pl.Expr:
     return pl.col("table").is_in([n for n, sheet in enumerate(sheets) if sheet.kind == "long"])
 
 
+def nothing_to_account_for(cells: pl.DataFrame, sheets: Sequence[Sheet]) -> bool:
+    """As with the flaws of a clean file. Each step on an empty table would still take its time."""
+    return cells.is_empty() and not any(sheet.idle.height for sheet in sheets)
+
+
 def unused_cells(cells: pl.DataFrame, sheets: Sequence[Sheet]) -> pl.DataFrame:
     """Every cell of a measurement that has something in it and is no observation."""
     written = pl.any_horizontal(pl.col("text", "value").is_not_null(), CENSORED != "")

@@ -7,7 +7,13 @@ import polars as pl
 from limnos.indicators import Doubt
 from limnos.messages import SIMULATED, Message, Place
 from limnos.reading._codes import PassedOver, Reason, Remark, note_on
-from limnos.reading.assemble._account import SAID, cells_left_out, idle_rows, with_files
+from limnos.reading.assemble._account import (
+    SAID,
+    cells_left_out,
+    idle_rows,
+    nothing_to_account_for,
+    with_files,
+)
 from limnos.reading.assemble._schema import PRESENT
 from limnos.reading.assemble._sheets import Sheet
 from limnos.reading.vocabulary import role_of
@@ -69,6 +75,8 @@ def _respelt(sheets: Sequence[Sheet]) -> Iterator[Message]:
 
 
 def _faults(cells: pl.DataFrame, sheets: Sequence[Sheet]) -> Iterator[Message]:
+    if nothing_to_account_for(cells, sheets):
+        return
     transposed = {sheet.name for sheet in sheets if sheet.kind == "transposed"}
     lost = pl.concat([cells_left_out(cells), idle_rows(sheets)], how="diagonal")
     by_reason = with_files(lost, sheets).partition_by("reason", as_dict=True)

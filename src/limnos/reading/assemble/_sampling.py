@@ -33,6 +33,10 @@ _Groups = Mapping[tuple[int | None, str, str, str], pl.DataFrame]
 
 # Blanks and the like keep their row, but no values.
 IS_USABLE = REASON.is_null() | reason_in(Reason.NO_DATE, Reason.NO_SITE)
+_COUNTS = (IS_USABLE & IS_RESULT).fill_null(False)
+_NONE_WITHHELD = pl.DataFrame(
+    schema={"row": pl.UInt32, "indicator": pl.String, "text": pl.String, "reason": pl.String}
+)
 _IS_PLAIN_BLANK = pl.col("fault").eq_missing(Reason.MISSING) & pl.col("censored").ne_missing(">")
 
 
@@ -168,31 +172,21 @@ def samples_in(
         rows, cells, owners = _grouped(rows, cells)
     values: dict[str, pl.Series] = {}
     signs: dict[str, pl.Series] = {}
-    withheld = []
+    withheld = [_NONE_WITHHELD]
     for measure, found in zip(measures, cells, strict=True):
         name = name_of(measure)
         if sheet.kind == "long" or found.height != rows.height:
             found = rows.select("row").join(
                 _one_a_row(found), on="row", how="left", maintain_order="left"
             )
-        usable = (IS_USABLE & IS_RESULT).fill_null(False)
         results = (without_noise(measure.meaning.indicator), pl.col("censored"))
-        value, sign = found.select(pl.when(usable).then(result) for result in results).get_columns()
+        value, sign = found.select(pl.when(_COUNTS).then(each) for each in results).get_columns()
         if name in values:
             taken = signs[name].is_not_null()
             value, sign = values[name].zip_with(taken, value), signs[name].zip_with(taken, sign)
         values[name], signs[name] = value, sign
-        withheld.append(
-            found.with_row_index("n")
-            .filter(~usable, pl.col("text").is_not_null(), ~_IS_PLAIN_BLANK)
-            .select(
-                row="n",
-                indicator=pl.lit(name),
-                text=pl.col("text").cast(pl.String),
-                reason=pl.when(IS_USABLE).then("fault").otherwise(REASON).cast(pl.String),
-            )
-            .drop_nulls("reason")
-        )
+        if found["text"].count():  # Only a cell that gave no value has kept its text.
+            withheld.append(_withheld(found, name))
     facts = rows.select(name for name in ("site", "time", "label") if name in rows.columns)
     return (
         facts.with_columns(**values),
@@ -200,6 +194,20 @@ def samples_in(
         pl.concat(withheld),
         rows.select(file=pl.lit(sheet.name, pl.Categorical), row="row"),
         _written(sheet, owners),
+    )
+
+
+def _withheld(cells: pl.DataFrame, indicator: str) -> pl.DataFrame:
+    return (
+        cells.with_row_index("n")
+        .filter(~_COUNTS, pl.col("text").is_not_null(), ~_IS_PLAIN_BLANK)
+        .select(
+            row="n",
+            indicator=pl.lit(indicator),
+            text=pl.col("text").cast(pl.String),
+            reason=pl.when(IS_USABLE).then("fault").otherwise(REASON).cast(pl.String),
+        )
+        .drop_nulls("reason")
     )
 
 

@@ -32,6 +32,9 @@ CELLS = pl.Schema(
     }
 )
 
+_NO_CELLS = CELLS.to_frame()
+_FIRST_OF_ITS_TYPE = {name: CELLS.names()[CELLS.dtypes().index(CELLS[name])] for name in CELLS}
+
 KIND, REASON, OWN_REASON = pl.col("kind"), pl.col("reason"), pl.col("own_reason")
 PRESENT = ~pl.col("omitted")
 IS_MEASURED = KIND.is_in(["result", "sum"])
@@ -46,19 +49,19 @@ MANY_CELLS = 50_000
 def as_cells(frames: list[pl.DataFrame]) -> pl.DataFrame:
     """Frames with some of the columns, as one table. They share the columns that they lack."""
     height = max(map(len, frames))
-    blanks = {dtype: pl.Series(dtype=dtype).clear(height) for dtype in set(CELLS.values())}
-    blank = {name: blanks[dtype] for name, dtype in CELLS.items()}
-    rest = pl.DataFrame(blank | {"omitted": pl.repeat(False, height, eager=True)})
+    blanks = {name: _NO_CELLS[name].clear(height) for name in set(_FIRST_OF_ITS_TYPE.values())}
+    blanks["omitted"] = pl.repeat(False, height, eager=True)
+    sources = _FIRST_OF_ITS_TYPE | {"omitted": "omitted"}
+    rest = pl.DataFrame([blanks[source].alias(name) for name, source in sources.items()])
 
     def whole(frame: pl.DataFrame) -> pl.DataFrame:
-        given = {name: dtype for name, dtype in frame.schema.items() if name in CELLS}
-        casts = [frame[name].cast(CELLS[name]) for name in given if given[name] != CELLS[name]]
-        own = frame[[name for name in given if given[name] == CELLS[name]]].hstack(casts)
+        given = {column.name: column for column in frame if column.name in CELLS}
+        own = pl.DataFrame([column.cast(CELLS[name]) for name, column in given.items()])
         lacking = rest[[name for name in CELLS if name not in given]].head(frame.height)
         # With columns in unlike chunks, the next step would copy the whole table.
         return own.rechunk().hstack(lacking)[list(CELLS)]
 
-    return pl.concat([CELLS.to_frame(), *(whole(frame) for frame in frames if frame.height)])
+    return pl.concat([_NO_CELLS, *(whole(frame) for frame in frames if frame.height)])
 
 
 def find_cells(cells: pl.DataFrame, *tests: pl.Expr) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from limnos.reading._codes import Reason, Remark, reason_in
-from limnos.reading.assemble import Sheet
+from limnos.reading.assemble import Sheet, nothing_to_account_for
 from limnos.reading.doubts._files import unread_files
 from limnos.reading.doubts._schema import DOUBTS, NO_DOUBTS, Loss, as_doubts
 from limnos.reading.vocabulary import is_housekeeping
@@ -39,21 +39,28 @@ _MOST = (
 
 
 def doubts_of(reading: "Reading") -> pl.DataFrame:
-    used, unused = reading.observations, reading.unused
-    values = lost_values(unused)
-    left_out = pl.concat([lost_rows(reading.sheets, values), values, undated(used)])
+    used, names = reading.observations, {sheet.name for sheet in reading.sheets}
+    of_files = [
+        unread_files(reading.passed_over, names, used),
+        *_odd_columns(reading.columns, used),
+    ]
     caveats = [
         {"kind": Loss.CAVEAT, "file": file, "indicator": note.indicator, "caveat": number}
         | ({"row": note.place.row, "column": note.place.column} if note.place else {})
         for number, (file, note) in enumerate(reading.caveats)
     ]
+    of_notes = pl.DataFrame(caveats, DOUBTS) if caveats else NO_DOUBTS
+    if nothing_to_account_for(reading.cells, reading.sheets):
+        return pl.concat([*of_files, of_notes])
+    unused = reading.unused
+    values = lost_values(unused)
+    left_out = pl.concat([lost_rows(reading.sheets, values), values, undated(used)])
     return pl.concat(
         [
-            unread_files(reading.passed_over, {sheet.name for sheet in reading.sheets}, used),
-            *_odd_columns(reading.columns, used),
+            *of_files,
             with_latest_times(left_out, used, unused),
             as_doubts(reading.ambiguous, Loss.MISREAD, most="value"),
-            pl.DataFrame(caveats, DOUBTS),
+            of_notes,
             as_doubts(reading.conflicts, Loss.CONFLICT, text="rival"),
             withdrawn(reading.conflicts, used, unused),
         ]

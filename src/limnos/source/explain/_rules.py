@@ -43,6 +43,7 @@ def meets(values: Floats, lower: Floats, upper: Floats) -> Flags:
     columns = np.ascontiguousarray(values.T)
     met = np.ones((len(lower), len(values)), dtype=np.bool_)
     for bounds, holds in ((lower, np.greater), (upper, np.less_equal)):
-        for rule, column in np.argwhere(np.isfinite(bounds)).tolist():
-            met[rule] &= holds(columns[column], bounds[rule, column])
+        for column, bound in zip(columns, bounds.T, strict=True):
+            rules = np.flatnonzero(np.isfinite(bound))
+            met[rules] &= holds(column, bound[rules, None])
     return met
