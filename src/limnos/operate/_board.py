@@ -50,7 +50,7 @@ class View:
 
 
 class Board:
-    """Works the status out again only when the workspace has changed, or time has changed it.
+    """The board's status, cached until the workspace changes or the status expires.
 
     Parameters
     ----------

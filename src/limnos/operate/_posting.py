@@ -24,7 +24,7 @@ def keep_posted(
     key: str | None,
     token: Token | None = None,
 ) -> feeds.Receipt:
-    """Returns once they are safe. One with the `key` of an earlier post counts once.
+    """Store posted readings, and return once they are on disk. A repeated `key` counts once.
 
     What comes with a feed's `token` is held to that token's site, if it has one.
     """

@@ -91,6 +91,6 @@ def send_test(workspace: Workspace, project: Project, recipient_id: int, now: da
 
 
 def last_tests(workspace: Workspace) -> dict[int, Tested]:
-    """By recipient."""
+    """The outcome of each recipient's last test message, by the recipient's id."""
     rows = workspace.execute("SELECT recipient, record FROM recipient_tests")
     return {recipient: decoded(record, Tested) for recipient, record in rows}

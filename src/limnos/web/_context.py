@@ -62,7 +62,7 @@ class Context:
         self.refusals.add(status, said, datetime.now().astimezone())
 
     def note_change(self, request: Request, change: Message) -> None:
-        """Of an account or a token."""
+        """Log a change to an account or a token, and who made it."""
         said = Message("log.access.by", change=change, who=self._who(request))
         log.note(self.workspace, "access", said, datetime.now().astimezone())
 

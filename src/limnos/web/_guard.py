@@ -112,7 +112,7 @@ def bearer_of(request: Request) -> str | None:
 
 
 def wants_page(request: Request) -> bool:
-    """Java's client also accepts text/html, but no browser sends a token."""
+    """Whether a browser is asking. Some programs accept HTML too, but no browser sends a token."""
     is_program = is_for_programs(path_of(request)) or bearer_of(request) is not None
     return not is_program and "text/html" in request.headers.get("accept", "")
 
@@ -125,7 +125,7 @@ def is_loopback(host: str) -> bool:
 
 
 def _is_public(request: Request) -> bool:
-    """Under any Host, and even if the workspace cannot be read."""
+    """Whether the path is served under any Host, and even if the workspace cannot be read."""
     path = path_of(request)
     return request.method in ("GET", "HEAD") and (path == "/healthz" or path.startswith("/static/"))
 

@@ -21,7 +21,7 @@ def log_failures(workspace: operate.Workspace, done: operate.Round) -> None:
 
 
 class Timer:
-    """With 0 `minutes` it does nothing."""
+    """Does a round every so many `minutes` in a thread. With 0 it does nothing."""
 
     def __init__(self, folder: Path, minutes: float, on_round: OnRound) -> None:
         self.minutes, self._woken, self._stopped = minutes, threading.Event(), threading.Event()

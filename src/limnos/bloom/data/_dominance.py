@@ -62,7 +62,7 @@ def _verdicts(reading: Reading, part: str, whole: str) -> list[pl.DataFrame]:
 
 
 def _days(reading: Reading, indicator: str) -> pl.DataFrame:
-    """site, date, least, most. Cyanobacteria are all of them, whichever a scheme counts."""
+    """The bounds `least` and `most` of each site's day. Cyanobacteria include every genus."""
     names = [indicator, ALL_GENERA] if indicator == CYANOBACTERIA else [indicator]
     dated = pl.col("indicator").is_in(names) & pl.col("time").is_not_null()
     days = daily(reading.observations.filter(dated))

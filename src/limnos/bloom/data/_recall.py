@@ -18,7 +18,7 @@ _PLACE = (
 
 
 def to_recall(history: History, reading: Reading, most: int) -> pl.DataFrame:
-    """The latest samples, each with its `file`. Of several files, the one that ends last."""
+    """The latest samples, each with its `file`. If several give one, the file that ends last."""
     results = reading.observations.filter(indicator=history.target).select(_PLACE).unique()
     files = results.sort(_DATE.max().over("file"), "file").unique(DAY, keep="last")
     latest = history.samples.sort("date", "site").tail(most)

@@ -202,14 +202,17 @@ class PastForecasts:
 
 
 def _or_all(season: Mask) -> Mask:
-    """Where no bloom has shown which months are in season, any may be."""
+    """The `season` mask, or all true if no bloom has yet shown which months are in season."""
     return season | ~season.any()
 
 
 def _cutoffs(
     chances: NDArray[Any], quiet: Mask, season: Mask, false_alarms: float, seasonal: bool
 ) -> tuple[float, float]:
-    """For the whole year, and for the season, whose false alarms a quiet winter would dilute."""
+    """The cutoffs for the whole year and for the bloom season.
+
+    The season has its own, because a quiet winter would hide a summer of false alarms.
+    """
     if quiet.sum() < FEWEST_QUIET:
         # Markov's inequality: this keeps to the tolerance if quiet weeks get 2% on average.
         usual = min(LOWEST_CUTOFF / false_alarms, 0.5) if false_alarms else 0.5
@@ -221,7 +224,7 @@ def _cutoffs(
 
 
 def _pooled_cutoff(quiet: NDArray[Any], false_alarms: float) -> float:
-    """Between that of these `quiet` weeks' chances and that of other waters, by their weights."""
+    """The weighted mean of this water's cutoff, from its `quiet` weeks, and other waters'."""
     elsewhere = np.interp(false_alarms, list(ELSEWHERE), list(ELSEWHERE.values()))
     own = alarm_cutoff(quiet, false_alarms) if len(quiet) else 0
     return float(np.average([own, elsewhere], weights=[len(quiet), WEEKS_ELSEWHERE]))

@@ -95,7 +95,7 @@ class Forests:
         return float(np.nanmax(self.outcomes) - np.nanmin(self.outcomes) + np.ptp(self.starts) / 4)
 
     def curves(self, situation: Situation, floors: Floats, first: float) -> Iterator[Distribution]:
-        """For each horizon. The detection limits and the `first` threshold are on the scale."""
+        """Yield each horizon's distribution. `floors` and `first` are on the model's scale."""
         starts, picks = _starts(situation, self.most_damping), []
         for analogues, names, knee in (
             (self.by_change, self.change_columns, -np.inf),

@@ -102,7 +102,7 @@ def _by_class(weeks: Weeks, columns: Iterable[int]) -> Iterator[pl.DataFrame]:
 
 
 def _oversampled(weeks: Weeks, job: Job, settings: StudySettings) -> pl.DataFrame:
-    """Standard scores. With one feature, it is on both axes."""
+    """The standardised training rows after SMOTE. A lone feature is put on both axes."""
     values, labels = trials(weeks, job, settings)[1].train
     return pl.DataFrame(
         {

@@ -104,9 +104,10 @@ def _training_set(
 
 
 def _who_sees_what(waters: int, random: np.random.Generator) -> tuple[NDArray[np.bool_], list[int]]:
-    """As (networks, waters), and which of a model's `MEMBERS` each network can be.
+    """Which waters each network trains on, as (networks, waters), and the member that it can be.
 
-    The first `MEMBERS` see all, and one for each member never sees any one water.
+    The first `MEMBERS` networks see every water. The rest each leave a group out, so that for
+    any water each member has a network that never saw it.
     """
     groups = min(GROUPS, waters)
     rounds = [random.permutation(waters) % groups for _ in range(MEMBERS if waters > 1 else 0)]

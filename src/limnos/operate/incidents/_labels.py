@@ -122,7 +122,7 @@ def likeness(new: Incident, labels: Sequence[Incident]) -> Message | None:
 
 
 def _cosine(one: Condition, other: Condition) -> float:
-    """Large moves are damped, so that one indicator does not decide alone."""
+    """The cosine similarity of two changes, damped so that no one indicator decides."""
     a, b = ({name: math.asinh(x) for name, x in each.moves.items()} for each in (one, other))
     size = math.hypot(*a.values()) * math.hypot(*b.values())
     return sum(x * b.get(name, 0) for name, x in a.items()) / size if size else 0

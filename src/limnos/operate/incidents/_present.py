@@ -224,7 +224,7 @@ def _standings_in(outcome: Outcome) -> Iterator[Standing]:
 
 
 def within(site: str) -> Iterator[str]:
-    """The site, any of which it is a layer or a depth, and "" for the whole project."""
+    """Yield the site, each site that it is a layer or a depth of, and "" for the project."""
     while site:
         yield site
         site = site.rpartition(" (")[0]

@@ -68,7 +68,7 @@ def _by_site(items: Sequence[Item]) -> defaultdict[str, list[Item]]:
 def _examined(
     workspace: Workspace, project_id: str, since: Mapping[str, datetime] | None
 ) -> list[Incident]:
-    """Those that the round would have found again, if they held."""
+    """The stored incidents that this round would have found again if they still held."""
     if since is None:
         return select(workspace, "project = ? AND (open OR ended IS NOT NULL)", project_id)
     found = select(workspace, "project = ? AND open", project_id)
@@ -121,7 +121,7 @@ _SUREST_FIRST: Sequence[Callable[[Incident, Condition], bool]] = (
 def _paired(
     known: Sequence[Incident], found: Sequence[Condition]
 ) -> Iterator[tuple[Incident | None, Condition | None]]:
-    """Each incident with the condition that it is, and those of either that have no match."""
+    """Pair stored incidents with new conditions. Anything unmatched is paired with None."""
     known = sorted(known, key=lambda each: each.withdrawn)
     found = sorted(found, key=lambda each: rank(each.severity))
     for matches in _SUREST_FIRST:
@@ -180,7 +180,10 @@ def _is_far_worse(old: Incident, new: Condition) -> bool:
 
 
 def _gone(old: Incident, now: datetime, *, is_final: bool) -> tuple[Incident, list[Step]]:
-    """One that was not found again. If that `is_final`, even an event that is over is withdrawn."""
+    """Close or withdraw an incident that was not found again.
+
+    A closed event is withdrawn only if the finding `is_final`.
+    """
     was = replace(old.condition, open=False)
     if was.end is None:
         was.details = [Message("incident.gone")]  # What it said and advised no longer holds.

@@ -78,7 +78,7 @@ def note_round(
     *,
     failed: bool,
 ) -> None:
-    """It may have `failed` with no `failures`: a message that did not go is among the sends."""
+    """Log a round. It can have `failed` with no `failures`, as failed sends are logged apart."""
     if incident_ids:
         ids = sorted(set(incident_ids))
         said = Message("log.round.changed", count=len(ids), ids=ids)

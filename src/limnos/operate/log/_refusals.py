@@ -24,7 +24,7 @@ class Refusals:
         self._thread = threading.Thread(target=self._write_batches, daemon=True)
 
     def add(self, status: int, message: Message, now: datetime) -> None:
-        """It never waits for the workspace."""
+        """Count a refusal and queue it for the log, without waiting for the workspace."""
         message = tidy(message)
         with self._lock:
             self.counts[status] += 1

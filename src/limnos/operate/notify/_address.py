@@ -12,7 +12,7 @@ _ORIGIN = re.compile(r"https?://(?:[\w.-]{1,253}|\[[\da-f:.]+\])(?::\d{1,5})?", 
 
 
 def address(workspace: Workspace) -> str | None:
-    """The one that was chosen, or else that at which a server last listened."""
+    """The page's address for links: the chosen one, or else where a server last listened."""
     rows = workspace.execute("SELECT url FROM page_address")
     return rows[0][0] if rows else None
 

@@ -23,7 +23,7 @@ def digest(
     failed: list[Unsent],
     now: datetime,
 ) -> Letter:
-    """`missed` closed since the last digest, and the recipient was not told of them."""
+    """The daily digest. `missed` are the incidents that closed without a message."""
     still_open = incidents.incidents(workspace, project.id, open_only=True)
     still_open = [each for each in still_open if each.severity != "log"]
     missed = [each for each in missed if each.condition.kind != "notice"]

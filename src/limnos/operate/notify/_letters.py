@@ -57,7 +57,10 @@ def gravest_first(incidents: Iterable[Incident]) -> list[Incident]:
 def worded(
     topic: Topic, title: Message, parts: Iterable[Iterable[Message]], language: str
 ) -> Letter:
-    """Each part is a paragraph, and each message a line: a user's own text begins none."""
+    """A letter with a paragraph for each part and a line for each message.
+
+    Line breaks within a message are removed, so a user's text cannot start a line.
+    """
     say = Voice("cli", language)
 
     def line(message: Message) -> str:
@@ -167,7 +170,7 @@ class _Writer:
                 return step
 
     def _in_short(self, incidents: list[Incident]) -> Iterator[Message]:
-        """Those that are alike share a line, as when every station falls silent."""
+        """One line for each group of similar incidents, as when every station falls silent."""
         alike = defaultdict(list)
         for each in incidents:
             form = "partly" if self._not_clear(each) else "end" if each.closed else "open"

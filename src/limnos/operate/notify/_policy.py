@@ -98,5 +98,5 @@ def _unheeded_since(incident: Incident, history: list[Entry]) -> datetime:
 
 
 def _passed(since: datetime, wait: timedelta, now: datetime) -> bool:
-    """Whether the `wait` is over. It is if the clock went back: too early is the lesser harm."""
+    """Whether the `wait` is over. True if the clock went back, since early is safer than late."""
     return not -JITTER <= timedelta(seconds=now.timestamp() - since.timestamp()) < wait

@@ -50,7 +50,7 @@ class Letter(Struct):
 
 
 class Told(Struct):
-    """That one recipient's service took a message about an incident."""
+    """A record that a message about an incident was sent to one recipient."""
 
     recipient: int
     label: str

@@ -44,7 +44,7 @@ def add(workspace: Workspace, name: str, password: str, role: Role | None = None
 
 
 def remove(workspace: Workspace, name: str, *, last: bool = False) -> Person:
-    """Remove an account. The only manager's goes only if it is the `last` of all, and so said."""
+    """Remove an account. Removing the only manager needs `last`, and no other account."""
     with workspace.transaction():
         person = account(workspace, name)
         if not (last and accounts(workspace) == [person]):

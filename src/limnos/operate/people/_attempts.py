@@ -45,7 +45,10 @@ class Attempts:
     def checked(
         self, name: str, password: str, address: str, mark: str, now: datetime
     ) -> Iterator[Person | None]:
-        """Whose name and password these are, if anyone's. It stays so until the block ends."""
+        """Yield the person with this name and password, or None.
+
+        Their account cannot change until the block ends.
+        """
         key, stored = key_of(name)[:LONGEST_NAME], stored_password(self._workspace, name)
         free: dict[Counted, int]
         if stored and hmac.compare_digest(mark.encode(errors="replace"), _mark(stored).encode()):

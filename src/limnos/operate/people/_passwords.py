@@ -29,7 +29,7 @@ def hash_of(secret: str) -> str:
 
 
 def matches(stored: str | None, password: str) -> bool:
-    """It takes as long with no `stored` hash, so that the time does not tell which names exist."""
+    """Check a password. It takes as long with no `stored` hash, to hide which names exist."""
     if stored is None:
         hash_of(password)
         return False
@@ -40,5 +40,5 @@ def matches(stored: str | None, password: str) -> bool:
 
 
 def _bytes(password: str) -> bytes:
-    """Keyboards differ in how they compose the same letters."""
+    """The normalised password, since keyboards compose the same letters in different ways."""
     return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")

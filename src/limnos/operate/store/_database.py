@@ -19,7 +19,10 @@ class Database:
     """Nothing else may open its file: closing any other handle drops the process's locks."""
 
     def __init__(self, path: Path, *, oldest: int = FORMAT) -> None:
-        """One in a format from `oldest` on gets the tables that it lacks. With 0, one is made."""
+        """Open the database, and upgrade it if its format is `oldest` or later.
+
+        With `oldest=0`, a missing database is created.
+        """
         self.lock, self._path, self._depth = threading.RLock(), path, 0
         with explained(path):
             if not path.exists():

@@ -21,7 +21,10 @@ _DAMAGE = (msgspec.MsgspecError, AttributeError, KeyError, TypeError, ValueError
 
 
 def migrate(folder: Path) -> None:
-    """The marker is written last. Until then the folder is the earlier release's, kill or not."""
+    """Convert a workspace of an earlier format.
+
+    The format marker is written last, so after a kill the earlier release can still open it.
+    """
     in_use = Unavailable("store.older_server", folder=folder)
     try:
         with locked(folder / SERVER_LOCK, SECONDS_TO_WAIT, in_use):

@@ -211,7 +211,7 @@ class Project(Struct, kw_only=True):
 
     @property
     def awaits_a_round(self) -> bool:
-        """Whether its task stands because a feed has delivered since the last result."""
+        """Whether an update is pending because a feed has delivered since the last result."""
         since = self.outcome.made if self.outcome else datetime.min
         return self.task == "update" and any(f.feed and f.added > since for f in self.files)
 
@@ -221,7 +221,7 @@ class Project(Struct, kw_only=True):
         return [file for file in used if file.id not in held]
 
     def held_by(self, ids: Iterable[str]) -> set[str]:
-        """The ids of all the shorter files with which these begin."""
+        """The ids of all the shorter files that these files continue."""
         starts = defaultdict(list)
         for file in self.files:
             for longer in file.continued_by:

@@ -40,7 +40,10 @@ def recover_verdicts(project: Project, verdicts: Verdicts, folder: Path) -> None
 def _differences(
     project: Project, verdicts: Verdicts, folder: Path
 ) -> tuple[list[Difference], list[str]]:
-    """Those of the files, even if set aside, and the names of judged files that cannot be read."""
+    """The conflicts among the files, and the names of judged files that cannot be read.
+
+    A file with verdicts counts even if it was set aside.
+    """
     if not any(verdicts.values()):
         return [], []
     files = [file for file in project.files if verdicts.get(file.id) or file.in_use]

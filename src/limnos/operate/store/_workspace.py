@@ -65,7 +65,7 @@ class Workspace(Database):
         return locked(self.folder / SERVER_LOCK, 0.5, taken)
 
     def claim(self, project_id: str, seconds: float = 0) -> AbstractContextManager[None]:
-        """Be alone, among all processes, in working on a project. Not inside a transaction."""
+        """Lock a project against all other processes. Do not call it inside a transaction."""
         path = self.folder / "locks" / f"project-{self.project(project_id).id}.lock"
         return locked(path, seconds, Conflict("web.busy"))
 

@@ -64,7 +64,10 @@ def _monthly(step: int, first: datetime, last: datetime) -> Iterator[datetime]:
 
 
 def _labels(ticks: list[datetime], upper: str, lower: str, period: str) -> str:
-    """The `lower` line stands at the first tick of each `period`, and where the upper recurs."""
+    """The Vega expression for the ticks' labels.
+
+    The `lower` line is added at the first tick of each `period`, and where the upper repeats.
+    """
     within = "%H:%M" if period == "%j" else "%m"
     uppers, periods = ([f"{tick:{part}}" for tick in ticks] for part in (within, period))
     full = [

@@ -186,7 +186,7 @@ def _matrices(cells: pl.DataFrame) -> Chart:
 
 
 def _matrix(cells: pl.DataFrame) -> Chart:
-    """A strict model may have features that make no case, so they are named."""
+    """A confusion matrix that names its features, since a strict model's may match no case."""
     title, *features = cells.select("title", "feature_1", "feature_2").row(0)
     subtitle = [label(name) for name in features if name]
     return confusion_matrix(cells, title) | {"title": {"text": title, "subtitle": subtitle}}

@@ -53,7 +53,7 @@ def page(named: Identification, say: Voice) -> Page:
 
 
 def _set_aside(named: Identification, say: Voice) -> pl.DataFrame:
-    """By the rows of the files, which is where the user will look."""
+    """The values that were set aside, with the file and row in which the user can find each."""
     origins = named.inputs.origins.select("file", "row")[named.set_aside["row"]]
     withheld = named.set_aside.drop("row").with_columns(in_words("reason", say))
     return headed(origins.hstack(withheld), say)

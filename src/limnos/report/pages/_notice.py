@@ -98,7 +98,7 @@ def _brief_lines(sites: list[Site], say: Voice) -> float:
 
 
 def _quiet_lines(quiet: list[Site], by: str | None) -> float:
-    """With each site given `by` its name or its mention, or only counted."""
+    """The lines that the quiet sites take, listed by their field `by` or, with None, counted."""
     return sum(
         0.5 + _lines(" " * BADGE_AND_LABEL + ", ".join(site[by] for site in these if by))
         for these in _grouped(quiet, "alert")

@@ -38,7 +38,7 @@ class RiverPart(NamedTuple):
 
 
 def river_part(watch: Watch) -> RiverPart:
-    """It is empty for a watch with no river."""
+    """The rivers' section of the watch's report. It is empty for a watch with no river."""
     river, states = watch.river, {status.site: status for status in watch.gravest_first}
     found = rivers(river, states) if river else []
     pulses = [p for p in watch.pulses if p.arrivals or p.entered or p.weather or p.events[1:]]

@@ -79,7 +79,7 @@ def between(
 
 
 def _earlier_forecasts(gauge: Gauge, site: str, first: date, last: date, x: Part) -> list[Chart]:
-    """Each stands on the day of the sample that checked it."""
+    """Layers for past forecasts, each drawn on the day of the sample that verified it."""
     record = gauge.forecast.record.filter(pl.col("sampled").is_between(first, last), site=site)
     if record.is_empty():
         return []

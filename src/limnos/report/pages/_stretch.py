@@ -108,7 +108,7 @@ def _band(rows: pl.DataFrame, step: timedelta) -> pl.DataFrame:
 
 
 def _domain(rows: pl.DataFrame, limit: Limit | None) -> tuple[float, float]:
-    """It holds every reading, the band, and any limit that is near them."""
+    """The y axis's range: every reading, the expected band, and any limit near them."""
     values = pl.concat([rows[name] for name in ("value", "low", "high")]).drop_nulls().to_list()
     low, high = min(values, default=0), max(values, default=1)
     reach = NEAR * (high - low) or abs(high) / 10
@@ -147,7 +147,7 @@ def _marked(marks: Sequence[Mark], stretch: Stretch, x: Part) -> list[Chart]:
 
 
 def _points(rows: pl.DataFrame, x: Part, y: Part) -> Iterator[Chart]:
-    """A line does not show a reading that has a gap on each side, nor that one is only a bound."""
+    """Marks for what a line cannot show: isolated readings and censored results."""
     gap = pl.col("value").is_null()
     lone = rows.filter(~gap & gap.shift(1, fill_value=True) & gap.shift(-1, fill_value=True))
     if lone.height:

@@ -84,7 +84,7 @@ def _pixels(field: str) -> Part:
 
 
 def _name(site: str, river: River, sites: Sequence[str]) -> Message:
-    """It says where a station flows to, unless that is the next row."""
+    """A strip's label, which names the next station down unless that is the next strip."""
     name = Message(f"river_page.chart.{'intake' if river.is_intake(site) else 'site'}", site=site)
     lower, following = river.sites[site].flows_to, sites[sites.index(site) + 1 :]
     if lower and lower not in following[:1]:
@@ -102,7 +102,7 @@ def _figures(strip: Strip, unit: str, say: Voice) -> str:
 
 
 def _strips(shown: Strips, tops: dict[str, int], x: Part) -> list[Chart]:
-    """Each is in a frame, so that a gap in it shows."""
+    """The stations' strips, each in a frame so that gaps in the readings show."""
     colour = pl.col("grade").replace_strict(dict(enumerate(SHADES, -LEVEL)), return_dtype=pl.String)
     spells = pl.concat(
         each.spells.with_columns(top=tops[each.site], bottom=tops[each.site] + STRIP, colour=colour)

@@ -49,7 +49,7 @@ def board(
 
 
 def last_page(count: int) -> int:
-    """A wall screen may stay on a page that the rows no longer reach."""
+    """The number of the board's last page, for a screen left on a page that no longer exists."""
     return max(count - 1, 0) // ROWS + 1
 
 
@@ -60,5 +60,5 @@ def _states(context: Context, ids: Iterable[str]) -> list[tuple[Project, object]
 
 @router.get("/alarms")
 def alarms(context: InContext) -> Response:
-    """Every page asks, to show how many there are and to learn that the server still runs."""
+    """The count of alarms. Every page polls it, which also shows that the server is running."""
     return context.page("alarms.html", count=context.board.view().counts["alarm"])

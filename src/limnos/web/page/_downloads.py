@@ -100,7 +100,7 @@ def levers(
 def closer(
     context: InContext, project_id: str, today: date, site: str = "", download: Download = None
 ) -> Response:
-    """The bulletin of an earlier day, or of one site: it charts only the worst by itself."""
+    """The bulletin of an earlier day, or of one site, which then gets its own charts."""
     project = context.workspace.project(project_id, "bloom")
     result = _forecast(context, project, site, today)
     page = partial(limnos.report.html, voice=context.say)
@@ -166,7 +166,7 @@ def _shown(
     *names: str,
     plain: bool = False,
 ) -> Response:
-    """Its `page` for the frame or, as a `download`, that or its table in a file of these names."""
+    """A forecast's page, to show or download, or its table. The `names` make the file's name."""
     if download == "table":
         written = io.BytesIO()
         stream_csv(result.table, written, include_bom=True)

@@ -133,7 +133,7 @@ def _signed_in(context: Context) -> Person:
 
 
 def _account_called(context: Context, name: str) -> str:
-    """Any other text stays out of the log, since it may be a password in the wrong field."""
+    """The account's name for the log, or "": other text may be a password in the wrong field."""
     try:
         return people.account(context.workspace, name).name
     except NotFound:
