@@ -6,6 +6,8 @@ Python's functions, the command line, the forms and the API all take them from h
 from dataclasses import KW_ONLY, dataclass, replace
 from math import inf
 from numbers import Real
+from pathlib import Path
+from shlex import quote
 from typing import Any, Generic, Literal, Self, TypeVar
 
 from limnos.errors import LimnosError
@@ -98,3 +100,11 @@ LogKind = Literal["round", "send", "refusal", "access"]
 DEFAULT_LOWEST: Severity = "notice"
 """The least severity that a recipient is told of."""
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
+
+USUAL_FOLDER = Path("~/limnos-workspace")
+
+
+def workspace_flag(folder: Path) -> str:
+    """The `--workspace` argument, if one is needed, for a command that the user will copy."""
+    is_usual = folder.expanduser().resolve() == USUAL_FOLDER.expanduser().resolve()
+    return "" if is_usual else f" --workspace {quote(str(folder))}"

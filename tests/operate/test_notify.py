@@ -139,7 +139,7 @@ def test_an_alarm_is_told_repeated_until_acknowledged_and_ended(desk):
     assert desk.run(SPILL) == ["duty failure"]
     assert desk.heard[0]["title"] == "Alarm at Alder: pH down to 5.4"
     assert desk.text.startswith("Alarm #1 at Alder since 10 Jun 2026, 08:15: pH down to 5.4.\n")
-    assert "limnos incidents acknowledge 1" in desk.text
+    assert f"limnos incidents acknowledge 1 --workspace {desk.workspace.folder}\n" in desk.text
     assert [len(desk.run(SPILL)) for _ in range(8)] == [0, 0, 0, 1, 0, 0, 0, 1]
     desk.acknowledge(1)
     assert desk.run(SPILL, hours=9) == []
@@ -428,6 +428,8 @@ def test_nothing_is_drawn_for_a_webhook(desk):
         ("mailto://localhost?smtp=example.org&from=a@example.org&user=u&pass=SECRET", "no_tls"),
         ("mailtos://u:SECRET@example.org?to=nobody", "malformed"),
         ("tgram://SECRET", "malformed"),
+        *((f"mailtos://u:p{sign}SECRET@example.org", "malformed") for sign in "@:/?#"),
+        ("jsons://u:p@SECRET@example.org/hook", "malformed"),
     ],
 )
 def test_an_unsafe_address_is_refused_without_being_quoted(desk, caplog, url, code):

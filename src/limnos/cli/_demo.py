@@ -5,8 +5,8 @@ from textwrap import indent
 
 import limnos
 from limnos.cli import _terminal
-from limnos.cli._workspace import where
 from limnos.messages import CLI, SIMULATED
+from limnos.options import workspace_flag
 
 
 def demo(*, out: Path = Path("limnos-demo")) -> None:
@@ -27,7 +27,7 @@ def demo(*, out: Path = Path("limnos-demo")) -> None:
         for letter in each.letters:
             print("", indent(f"{letter.title}\n\n{letter.body}", "    | ", bool), "", sep="\n")
     last = f"{rounds[-1].now:%Y-%m-%dT%H:%M}"
-    _terminal.line("cli.demo.look", now=last, where=where(out / "workspace"))
+    _terminal.line("cli.demo.look", now=last, where=workspace_flag(out / "workspace"))
     print(f"\n{CLI('cli.open_these')}")
     for title, path in reports.items():
         print(f"  {title}: {path}")

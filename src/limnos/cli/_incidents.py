@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter, Token
 
 from limnos.cli import _terminal
-from limnos.cli._options import USUAL_FOLDER, Folder, Now
+from limnos.cli._options import Folder, Now
 from limnos.cli._workspace import ProjectName, moment, opened, project_in, refuse_within, stretch
 from limnos.errors import LimnosError
 from limnos.messages import CLI, SIMULATED, Message
-from limnos.options import Cause
+from limnos.options import USUAL_FOLDER, Cause
 
 if TYPE_CHECKING:
     from limnos.operate import TimelineEntry, Workspace

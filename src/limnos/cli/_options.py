@@ -30,7 +30,6 @@ Folder = Annotated[
         env_var="LIMNOS_WORKSPACE", help="The folder that keeps projects, readings and incidents."
     ),
 ]
-USUAL_FOLDER = Path("~/limnos-workspace")
 Now = Annotated[
     str | None, Parameter(help="The time to go by, in place of this computer's, for a replay.")
 ]

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from limnos.cli import _terminal
-from limnos.cli._options import USUAL_FOLDER, Folder
+from limnos.cli._options import Folder
 from limnos.cli._workspace import moment, opened
 from limnos.errors import LimnosError
 from limnos.messages import CLI, Message
-from limnos.options import Role, Scope
+from limnos.options import USUAL_FOLDER, Role, Scope
 
 if TYPE_CHECKING:
     from limnos.operate import Workspace

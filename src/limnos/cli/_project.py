@@ -11,16 +11,15 @@ import limnos
 from limnos.cli import _terminal
 from limnos.cli._options import (
     NO_READ_OPTIONS,
-    USUAL_FOLDER,
     Folder,
     Language,
     ReadArguments,
     numbers,
 )
-from limnos.cli._workspace import ProjectName, opened, project_in, secret, where
+from limnos.cli._workspace import ProjectName, opened, project_in, secret
 from limnos.errors import LimnosError
 from limnos.messages import CLI
-from limnos.options import Job
+from limnos.options import USUAL_FOLDER, Job, workspace_flag
 
 if TYPE_CHECKING:
     from limnos.operate import Workspace
@@ -130,9 +129,9 @@ def add(
             **read_options.given(),
         )
         _describe(kept, project)
-    named = quote(project.name) + where(workspace)
+    named = quote(project.name) + workspace_flag(workspace)
     _terminal.say("cli.project.test_next" if urls else "cli.project.recipient_next", named=named)
-    _terminal.say("cli.project.run_next", where=where(workspace))
+    _terminal.say("cli.project.run_next", where=workspace_flag(workspace))
 
 
 def list_all(*, workspace: Folder = USUAL_FOLDER) -> None:

@@ -10,11 +10,11 @@ from cyclopts import Parameter, validators
 import limnos
 from limnos.cli import _terminal
 from limnos.cli._incidents import show_line
-from limnos.cli._options import USUAL_FOLDER, Folder, Now
+from limnos.cli._options import Folder, Now
 from limnos.cli._workspace import moment, opened, refuse_within
 from limnos.errors import LimnosError
 from limnos.messages import CLI
-from limnos.options import LogKind
+from limnos.options import USUAL_FOLDER, LogKind
 
 if TYPE_CHECKING:
     from limnos.operate import Round, Workspace

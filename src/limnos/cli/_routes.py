@@ -6,10 +6,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from limnos.cli import _terminal
-from limnos.cli._options import NO_READ_OPTIONS, USUAL_FOLDER, Folder, Language, ReadArguments
-from limnos.cli._workspace import ProjectName, moment, opened, project_in, secret, stretch, where
+from limnos.cli._options import NO_READ_OPTIONS, Folder, Language, ReadArguments
+from limnos.cli._workspace import ProjectName, moment, opened, project_in, secret, stretch
 from limnos.errors import LimnosError
-from limnos.options import DEFAULT_LOWEST, Severity
+from limnos.options import DEFAULT_LOWEST, USUAL_FOLDER, Severity, workspace_flag
 
 ID = Parameter(help="Its id, as `limnos project show` gives it.")
 
@@ -92,7 +92,7 @@ def add_recipient(
             kept, found.id, secret(url), language=language, lowest=lowest, after=wait
         )
     _terminal.line("cli.recipient_added", id=added.id, label=added.label)
-    _terminal.say("cli.project.test_next", named=quote(project) + where(workspace))
+    _terminal.say("cli.project.test_next", named=quote(project) + workspace_flag(workspace))
 
 
 def test_recipients(project: ProjectName, /, *, workspace: Folder = USUAL_FOLDER) -> int:

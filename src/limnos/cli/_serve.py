@@ -6,9 +6,9 @@ import threading
 import webbrowser
 
 from limnos.cli import _terminal
-from limnos.cli._options import USUAL_FOLDER, Folder
+from limnos.cli._options import Folder
 from limnos.cli._rounds import show_round
-from limnos.options import DEFAULT_HOST, DEFAULT_PORT, MAX_MEGABYTES, ROUND_MINUTES
+from limnos.options import DEFAULT_HOST, DEFAULT_PORT, MAX_MEGABYTES, ROUND_MINUTES, USUAL_FOLDER
 
 
 def serve(

@@ -7,13 +7,11 @@ from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from getpass import getpass
 from pathlib import Path
-from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 import limnos
-from limnos.cli._options import USUAL_FOLDER
 from limnos.errors import LimnosError
 from limnos.messages import CLI
 
@@ -47,11 +45,6 @@ def refuse_within(workspace: "Workspace", out: Path) -> None:
     for folder in (workspace.folder, *folders):
         if out.resolve().is_relative_to(folder):
             raise LimnosError("cli.within", path=out, folder=folder)
-
-
-def where(folder: Path) -> str:
-    """The `--workspace` argument, if one is needed, for a command that the user will copy."""
-    return "" if folder == USUAL_FOLDER else f" --workspace {quote(str(folder))}"
 
 
 def secret(given: str) -> str:

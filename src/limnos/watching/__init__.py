@@ -13,6 +13,7 @@ from limnos.watching._sentences import distinct_figures, drift_sentence, event_s
 from limnos.watching._settings import View
 from limnos.watching._sources import load_sources
 from limnos.watching._station import LONGEST_VISIT
+from limnos.watching._status import CLOCK_AHEAD
 from limnos.watching._stretch import Mark, Stretch, Trace
 from limnos.watching._strips import Strip, Strips, around, strips_of
 from limnos.watching._visits import BREAK, VISITS, load_visits
@@ -33,6 +34,7 @@ from limnos.watching.river import (
 
 __all__ = [
     "BREAK",
+    "CLOCK_AHEAD",
     "COLUMNS",
     "EPOCHS",
     "LONGEST_VISIT",

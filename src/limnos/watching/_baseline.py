@@ -26,8 +26,8 @@ CYCLES = 5
 """The daily cycle is the median over this many past days."""
 CYCLE_DAYS = 21
 EXTREME_DAYS = 60
-ORDINARY, BAD = 0.4, 0.8
-"""The quantiles of the past days' largest moves that stand for an ordinary day and a bad one."""
+ORDINARY, LARGE = 0.4, 0.8
+"""The quantiles of the past days' largest moves that count as an ordinary move and a large one."""
 
 
 class Moves(NamedTuple):
@@ -38,7 +38,7 @@ class Moves(NamedTuple):
     size: Values
     ordinary: Values
     """The largest rise and the largest fall of an ordinary day, as it stood on each day."""
-    bad: Values
+    large: Values
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Baseline:
         def extremes() -> Values:
             largest = np.stack([clock.daily(np.maximum, size), -clock.daily(np.minimum, size)], 1)
             found = (
-                rolling_quantile(largest.clip(0), ORDINARY, BAD, days=EXTREME_DAYS)
+                rolling_quantile(largest.clip(0), ORDINARY, LARGE, days=EXTREME_DAYS)
                 + self.resolution
             )
             return found.astype(np.float32)
@@ -111,10 +111,10 @@ class Baseline:
         rise, fall = self.clock.per_reading(ratio(np.ones_like(ordinary), ordinary)).swapaxes(0, 1)
         return np.asarray(size * np.where(size > 0, rise, fall))
 
-    def against_a_bad_day(self, size: Values, readings: Integers) -> Values:
+    def against_large_moves(self, size: Values, readings: Integers) -> Values:
         """As `relative_moves`, for moves of this `size` over each horizon at these `readings`."""
-        bad = self.moves.bad[..., self.clock.day_of(readings)]
-        return ratio(size, np.where(size > 0, bad[:, 0], bad[:, 1]))
+        large = self.moves.large[..., self.clock.day_of(readings)]
+        return ratio(size, np.where(size > 0, large[:, 0], large[:, 1]))
 
     def distances(self, readings: Integers) -> tuple[Values, Values]:
         """The distances from the last day's level, and from this hour on the last three days."""

@@ -27,7 +27,7 @@ from limnos.watching._station import Probe, Station
 SCORED_FROM = 1.5
 """A reading is scored only if a probe's recent move is this many times an ordinary day's."""
 PLAIN = 0.75
-"""The weight in the score of log(move / a bad day's move)."""
+"""The weight in the score of log(move / a large move)."""
 WHILE_LEARNING = 0.5
 """How much a score counts while there are too few days to say what is ordinary."""
 READINGS_AT_ONCE = 2048
@@ -73,7 +73,7 @@ def _plain_score(baseline: Baseline, now: Integers) -> Values:
     lately, daily = baseline.distances(now)
     away = np.stack([lately, lately, lately, daily])
     moves = median_of_three(baseline.moves.size[:, now], away, 0) * unbroken
-    size = np.abs(baseline.against_a_bad_day(moves, now)).max(axis=0)
+    size = np.abs(baseline.against_large_moves(moves, now)).max(axis=0)
     return np.asarray(PLAIN * np.log(np.maximum(size, 1)))
 
 

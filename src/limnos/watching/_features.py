@@ -49,10 +49,10 @@ def features(baseline: Baseline, kind: str | None, now: Integers) -> dict[str, l
     }
     found = {name: [_squashed(d * scale) for d in group] for name, group in distances.items()}
     since_break = clock.times[now] - clock.times[latest(baseline.broken).clip(0)[now]]
-    against_bad = baseline.against_a_bad_day(baseline.moves.size[:, now], now)
+    against_large = baseline.against_large_moves(baseline.moves.size[:, now], now)
     return found | {
-        "against an ordinary day": list(_squashed(2 * baseline.relative_moves[:, now])),
-        "against a bad day": list(_squashed(2 * against_bad)),
+        "against an ordinary move": list(_squashed(2 * baseline.relative_moves[:, now])),
+        "against a large move": list(_squashed(2 * against_large)),
         "break": [np.exp(-since_break / (3 * HOUR))],
         "interval": [np.log(clock.step[now].clip(MINUTE, DAY) / (15 * MINUTE)) / 2],
         "kind": [np.full(len(now), float(kind == each)) for each in KINDS],

@@ -21,7 +21,7 @@ from limnos.watching._settings import Context, WatchSettings
 from limnos.watching._station import LEARNING_DAYS, RETIRED, Probe, Station
 from limnos.watching._traits import traits_of
 
-AHEAD = 75 * MINUTE
+CLOCK_AHEAD = 75 * MINUTE
 """A logger that keeps summer time all year is an hour ahead, and any clock drifts a little."""
 
 StateReason = tuple[Now, Message]
@@ -117,7 +117,7 @@ def present(record: Record, now: datetime) -> int:
 
 
 def clock_ahead(record: Record, now: int) -> Iterator[Message]:
-    if record.last - now > AHEAD:
+    if record.last - now > CLOCK_AHEAD:
         yield Message("watch.now.ahead", last=record.local(record.last))
 
 

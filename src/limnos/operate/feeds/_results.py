@@ -7,11 +7,10 @@ from datetime import UTC, datetime, timedelta
 import polars as pl
 
 from limnos.reading import Reading
-from limnos.watching import Prepared
+from limnos.watching import CLOCK_AHEAD, Prepared
 
 MOMENT = ["site", "time"]
-AHEAD = timedelta(minutes=90)
-"""How far a time may be ahead. A logger on summer time all year is an hour ahead in winter."""
+AHEAD = timedelta(seconds=CLOCK_AHEAD)
 
 
 def moments_in(reading: Reading, rows: Collection[int]) -> pl.DataFrame:

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from limnos.messages import SIMULATED, Message, Voice
 from limnos.operate.incidents import OF_THE_WATER, Incident, SiteStatus, rank
 from limnos.operate.notify._address import reaches_others
 from limnos.operate.notify._records import Letter, Recipient, Step, Telling, Told, Topic
 from limnos.operate.store import Project
+from limnos.options import USUAL_FOLDER, workspace_flag
 
 MOST_IN_FULL, MOST_CHARTS, MOST_NAMED = 5, 3, 6
 NAME_WIDTH, TITLE_WIDTH = 40, 100
@@ -22,8 +24,12 @@ def letters(
     last: Mapping[int, Told],
     standings: Sequence[SiteStatus],
     page: str = "",
+    folder: Path = USUAL_FOLDER,
 ) -> list[Letter]:
-    """One letter for each topic. `known` has every open incident, and all those of `steps`."""
+    """One letter for each topic. `known` has every open incident, and all those of `steps`.
+
+    An alarm is acknowledged on the `page`, or else by a command on the workspace's `folder`.
+    """
     groups: dict[Topic, list[Incident]] = defaultdict(list)
     advice: Topic | None = None
     for incident in gravest_first(each for each in known if each.id in steps):
@@ -37,7 +43,7 @@ def letters(
         groups[topic].append(incident)
     still_open = gravest_first(each for each in known if not each.closed)
     by_site = {each.site: each for each in standings}
-    writer = _Writer(project, recipient, steps, last, still_open, by_site, page)
+    writer = _Writer(project, recipient, steps, last, still_open, by_site, page, folder)
     return [writer.letter(topic, group) for topic, group in groups.items()]
 
 
@@ -92,6 +98,7 @@ class _Writer:
     still_open: list[Incident]
     standings: Mapping[str, SiteStatus]
     page: str
+    folder: Path
 
     def letter(self, topic: Topic, everything: list[Incident]) -> Letter:
         bulletins = [each for each in everything if each.condition.kind == "notice"]
@@ -119,7 +126,7 @@ class _Writer:
         letter = worded(topic, title, parts, self.recipient.language)
         letter.page = self.page
         letter.tells = [Telling(e.id, e.revision, self.steps[e.id]) for e in everything]
-        charts = [e.id for e in group if e.condition.kind in ("change", "limit", "probe")]
+        charts = [e.id for e in group if e.condition.kind in ("change", "limit", "drift", "probe")]
         notices = [e.id for e in everything if e.condition.kind in ("bloom", "notice")]
         letter.drawn = charts[:MOST_CHARTS] + notices[:1]
         return letter
@@ -156,7 +163,7 @@ class _Writer:
             url = f"{self.page}/incidents/{incident.id}"
             yield Message("notify.acknowledge_at" if is_owed else "notify.see", url=url)
         if is_owed and not reaches_others(self.page):
-            yield Message("notify.acknowledge", id=incident.id)
+            yield Message("notify.acknowledge", id=incident.id, where=workspace_flag(self.folder))
 
     def _form(self, incident: Incident) -> str:
         match self.steps[incident.id]:

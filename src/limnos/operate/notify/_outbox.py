@@ -39,9 +39,9 @@ def queue(workspace: Workspace, project: Project, now: datetime) -> None:
             last = _last_told(workspace, recipient, ids)
             owed = _policy.owed(recipient, known, last, silenced, history, now)
             steps = {each: step for each, step in owed.items() if step != "later"}
-            due = (
-                letters(project, recipient, known, steps, last, standings(), page) if steps else []
-            )
+            due, folder = list[Letter](), workspace.folder
+            if steps:
+                due = letters(project, recipient, known, steps, last, standings(), page, folder)
             since = datetime.fromisoformat(digest_from) if digest_from else now
             if _policy.takes_digest(recipient) and _policy.digest_is_due(since, now):
                 missed = _missed(workspace, project, recipient, since, owed)

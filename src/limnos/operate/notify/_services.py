@@ -33,6 +33,9 @@ OPTIONS = (
     "key", "secret", "auth", "region", "channel", "thread", "topic", "priority", "sound", "method",
     "sig", "api-version", "pa", "route", "verify", "cto", "rto", "sp", "sv",
 )  # fmt: skip
+_WITH_LOGIN = ("mailto", "mailtos", *WEBHOOKS)
+# Apprise would cut a password at a bare @ or :, and may take the rest of it for the host.
+_PLAIN_LOGIN = re.compile(r"\w+://([^:@/?#]*(:[^:@/?#]*)?@)?(\[[^]]*]|[^:@/?#]*)(:\d+)?([/?]|$)")
 _ALWAYS_OFF = {("redirect", "no"), ("optional", "no")}
 # Apprise escapes text for the others, and takes these to show it as it is.
 _TEXT_IS_MARKDOWN = ("discord", "mmost", "mmosts")
@@ -46,6 +49,8 @@ _TYPES = {"alarm": "failure", "notice": "warning", "end": "success"}
 
 def label_of(url: str) -> str:
     """What may be shown of a `url`, which is refused unless it is safe to send to."""
+    if url.partition("://")[0].lower() in _WITH_LOGIN and not _PLAIN_LOGIN.match(url):
+        raise LimnosError("notify.error.malformed")
     with unlogged():
         service, parts = _service(url)
     scheme, target = parts["schema"], "".join(parts.get("targets") or [])
