@@ -174,9 +174,9 @@ def resume(
                     stations.append(
                         _resume_station(was, news.pop(was.record.site, None), now, units)
                     )
-        calm = [each for each in stations if each]
-        if len(calm) == len(stored) and not news:
-            found[site] = calm
+        unchanged = [each for each in stations if each]
+        if len(unchanged) == len(stored) and not news:
+            found[site] = unchanged
     return found
 
 

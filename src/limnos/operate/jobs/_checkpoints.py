@@ -38,7 +38,7 @@ def keep(network: Network, replacements: Replacements) -> None:
     )
 
 
-def calm(
+def unchanged(
     network: Network, sites: Sequence[Site], replacements: Replacements
 ) -> Iterator[tuple[Site, list[Resumed], Mapping[str, str]]]:
     """Those of the `sites` at which nothing has happened, with their stations and the units."""

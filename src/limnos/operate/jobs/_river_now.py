@@ -9,7 +9,7 @@ from limnos import report
 from limnos.operate import incidents
 from limnos.operate.incidents import PRESSING, Incident, SiteStatus
 from limnos.operate.jobs._river import pulses_of, reaches_of, river_among
-from limnos.operate.jobs._site import Record
+from limnos.operate.jobs._site import Extent
 from limnos.operate.projects import sites_of
 from limnos.operate.store import NotFound, Project, Workspace
 
@@ -29,7 +29,7 @@ class RiverNow:
     """Its open alarms and notices, the most urgent first."""
     indicators: list[str]
     """What its stations measure, the commonest first."""
-    record: Record | None
+    record: Extent | None
 
 
 def river_now(
@@ -58,7 +58,7 @@ def river_now(
     record = None
     if sites := sites_of(workspace, project, now, places):
         newest, version = max(sites, key=lambda s: s.last), sum(s.version for s in sites)
-        record = Record(newest.last, project.fixed_time or newest.clock(now), version)
+        record = Extent(newest.last, project.fixed_time or newest.clock(now), version)
     return RiverNow(
         site,
         [(each, states.get(worst(each))) for each in rivers],

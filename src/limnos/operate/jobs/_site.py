@@ -19,7 +19,7 @@ MOST_CLOSED = 10
 
 
 @dataclass(frozen=True)
-class Record:
+class Extent:
     """What there is to chart of a site."""
 
     last: datetime | None
@@ -44,7 +44,7 @@ class SiteNow:
     """Its latest, the newest first."""
     layers: list[str]
     """The stations of its site, if that has several."""
-    record: Record | None
+    record: Extent | None
     above: tuple[str, ...] = ()
     below: tuple[str, ...] = ()
     """The next stations on its river."""
@@ -59,14 +59,14 @@ def site_now(
     is_retired = name in incidents.retired(workspace, project.id)
     record, clock = None, project.fixed_time or now.replace(tzinfo=None)
     if project.job != "watch":
-        record = Record(status.last, clock) if status and status.last else None
+        record = Extent(status.last, clock) if status and status.last else None
         record = record or _sampled(work, project, name, clock)
     elif site := _archived(workspace, project, name, now):
         inside = {each for each in own if each.startswith(f"{site.name} (")}
         layers = sorted(inside - {s.name for s in archive.sites(workspace, project.id, inside)})
         if name in layers or is_retired or (name == site.name and (status or not layers)):
             last = status.last if layers and status and status.last else site.last
-            record = Record(last, project.fixed_time or site.clock(now), site.version)
+            record = Extent(last, project.fixed_time or site.clock(now), site.version)
     going, closed = _incidents(workspace, project, name)
     passing = [each for each in status.incidents if each not in going] if status else []
     going = sorted([*going, *passing], key=incidents.urgency)  # as a pulse from above is
@@ -89,12 +89,12 @@ def _archived(
     return max(sites, key=lambda site: len(site.name), default=None)
 
 
-def _sampled(work: Work, project: Project, name: str, clock: datetime) -> Record | None:
+def _sampled(work: Work, project: Project, name: str, clock: datetime) -> Extent | None:
     with suppress(LimnosError):
         table = work.readings.of(project, project.assessed_role).observations
         if name or project.job == "bloom":
             table = table.filter(pl.col("site") == name)
-        return Record(table.select(pl.max("time")).item(), clock) if table.height else None
+        return Extent(table.select(pl.max("time")).item(), clock) if table.height else None
     return None
 
 

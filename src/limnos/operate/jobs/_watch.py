@@ -38,7 +38,7 @@ def assess_watch(
     same = [s for s in due if s.name in before and before[s.name].digest == digests[s.name]]
     # A station on a river is judged beside its neighbours, which its checkpoint does not hold.
     apart = [site for site in same if len(network.connected(site)) == 1]
-    for site, stations, units in _checkpoints.calm(network, apart, notes.checkpoints):
+    for site, stations, units in _checkpoints.unchanged(network, apart, notes.checkpoints):
         statuses, events = [s.status for s in stations], [e for s in stations for e in s.events]
         notes.conditions += notes.of_site(site, statuses, events, units, datetime.max).values()
     going = incidents.incidents(workspace, project.id, open_only=True)

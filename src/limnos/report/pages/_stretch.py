@@ -29,7 +29,7 @@ NEAR = 1.0
 """A limit that is further from the readings than so many times their range would flatten them."""
 
 
-class Entry(NamedTuple):
+class LegendEntry(NamedTuple):
     """A line of the key."""
 
     name: str
@@ -188,26 +188,26 @@ def _limits(limit: Limit, breaching: pl.DataFrame, y: Part, say: Voice) -> list[
     ]
 
 
-def _entries(stretch: Stretch, say: Voice) -> Iterator[Entry]:
+def _entries(stretch: Stretch, say: Voice) -> Iterator[LegendEntry]:
     """Only what the chart shows."""
     rows, names = stretch.readings, {*stretch.indicators}
     marks = [each for each in stretch.marks if names & {*each.indicators} or not each.indicators]
     if rows["value"].count():
-        yield Entry(say("chart.key.reading"), "stroke", "transparent", WATER)
+        yield LegendEntry(say("chart.key.reading"), "stroke", "transparent", WATER)
     if rows["low"].count():
-        yield Entry(say("chart.key.band"), "square", BAND)
+        yield LegendEntry(say("chart.key.band"), "square", BAND)
     for sign, (code, shape) in CENSORED.items():
         if sign in rows["censored"]:
-            yield Entry(say(f"chart.key.{code}"), shape, "white", WATER)
+            yield LegendEntry(say(f"chart.key.{code}"), shape, "white", WATER)
     for kind, shape in SHAPES.items():
         if any(each.kind == kind for each in marks):
-            yield Entry(say(f"chart.key.{kind}"), shape, VISIT if kind == "visit" else INK)
+            yield LegendEntry(say(f"chart.key.{kind}"), shape, VISIT if kind == "visit" else INK)
     for severity, colour in reversed(SEVERITIES.items()):
         if any(each.severity == severity and each.kind != "visit" for each in marks):
-            yield Entry(say(f"watch.severity.{severity}"), "M-1,-.5H1V.5H-1Z", colour)
+            yield LegendEntry(say(f"watch.severity.{severity}"), "M-1,-.5H1V.5H-1Z", colour)
 
 
-def key_of(entries: Sequence[Entry], columns: int) -> Chart:
+def key_of(entries: Sequence[LegendEntry], columns: int) -> Chart:
     """A layer that draws nothing but its legend."""
     names, shapes, fills, strokes = map(list, zip(*entries, strict=True))
     legend = {"title": None, "orient": "top", "columns": columns, "offset": 10, "symbolSize": 130}

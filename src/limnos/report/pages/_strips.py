@@ -10,7 +10,7 @@ from limnos.messages import Message, Voice, amount
 from limnos.report import drawing
 from limnos.report.drawing import INK, MUTED, Chart, Part, Span, category, draw, mark
 from limnos.report.pages._course import charted_stations
-from limnos.report.pages._stretch import Entry, key_of
+from limnos.report.pages._stretch import LegendEntry, key_of
 from limnos.watching import River, Strip, Strips, Watch, strips_of
 
 OVERHANG = 26  # pixels on each side, for the first and the last date
@@ -158,15 +158,15 @@ def _windows(watch: Watch, tops: dict[str, int], x: Part) -> Iterator[tuple[str,
         yield "likely", draw(likely, dot | {"strokeWidth": 1}, x=x, y=y)
 
 
-def _shades(shown: Strips, say: Voice) -> Iterator[Entry]:
+def _shades(shown: Strips, say: Voice) -> Iterator[LegendEntry]:
     named = {"lower": 1, "level": LEVEL, "higher": -2}
     if shown.indicator is None:
         named = {"ordinary": LEVEL, "unusual": -3, "changed": -1}
     for code, shade in named.items():
-        yield Entry(say(f"river_page.key.{code}"), "square", SHADES[shade])
-    yield Entry(say("river_page.key.gap"), "square", "white", "#b7c0c8")
+        yield LegendEntry(say(f"river_page.key.{code}"), "square", SHADES[shade])
+    yield LegendEntry(say("river_page.key.gap"), "square", "white", "#b7c0c8")
 
 
-def _entry(kind: str, say: Voice) -> Entry:
+def _entry(kind: str, say: Voice) -> LegendEntry:
     shape = {"start": "triangle-down", "due": BAR, "likely": "diamond"}[kind]
-    return Entry(say(f"river_page.key.{kind}"), shape, MUTED if kind == "due" else INK)
+    return LegendEntry(say(f"river_page.key.{kind}"), shape, MUTED if kind == "due" else INK)

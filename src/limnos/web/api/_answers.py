@@ -162,7 +162,7 @@ def info_of(project: Project) -> dict[str, Any]:
     return {"id": project.id, "name": project.name, "job": project.job, "model_since": since}
 
 
-def told(messages: Sequence[Message]) -> dict[str, Any]:
+def notes_of(messages: Sequence[Message]) -> dict[str, Any]:
     return {
         "notes": [API(each) for each in messages],
         "messages": [each.to_json() for each in messages],
@@ -207,7 +207,7 @@ def as_json(result: Result, **parts: object) -> Response:
         name: _rows(part) if isinstance(part, pl.DataFrame) else part
         for name, part in parts.items()
     }
-    whole = answer | told(result.messages) | {"simulated": result.simulated}
+    whole = answer | notes_of(result.messages) | {"simulated": result.simulated}
     return Response(msgspec.json.encode(whole), media_type="application/json")
 
 

@@ -13,7 +13,7 @@ from limnos.operate.incidents import Cause, Incident, Kind
 from limnos.results import Severity
 from limnos.sites import site_key
 from limnos.web._context import InContext
-from limnos.web.api._answers import REFUSED, Coded, told
+from limnos.web.api._answers import REFUSED, Coded, notes_of
 from limnos.web.api._requests import Shape
 
 router = APIRouter(prefix="/api", responses=REFUSED)
@@ -179,7 +179,7 @@ def status(context: InContext) -> StatusNow:
         sites=[*map(_site, found.sites)],
         incidents=[IncidentInfo(**_fields(each)) for each in found.incidents],
         simulated=found.simulated,
-        **told(found.messages),
+        **notes_of(found.messages),
     )
 
 

@@ -34,7 +34,7 @@ from limnos.web.api._answers import (
     as_json,
     finding_of,
     info_of,
-    told,
+    notes_of,
 )
 from limnos.web.api._requests import (
     FileBody,
@@ -84,7 +84,7 @@ def describe_model(context: InContext, project_id: str) -> ModelInfo:
         if units and not project.in_use("samples"):
             simulated = any(each.simulated for each in archive.sites(context.workspace, project.id))
             return ModelInfo(
-                **info_of(project), units=units, facts={}, **told([]), simulated=simulated
+                **info_of(project), units=units, facts={}, **notes_of([]), simulated=simulated
             )
         reading = context.work.readings.of(project, "samples")
         units |= dict(reading.indicators.select("indicator", "unit").rows())
@@ -215,7 +215,7 @@ def _keep(context: Context, project_id: str, posted: Posted, key: str | None) ->
         results=receipt.results,
         sites=receipt.sites,
         repeated=receipt.repeated,
-        **told(receipt.notes),
+        **notes_of(receipt.notes),
     )
 
 
@@ -242,7 +242,7 @@ def _notice(context: Context, project_id: str, language: str, *, plain: bool) ->
 
 
 def _described(project: Project, units: dict[str, str], result: Result) -> ModelInfo:
-    facts, notes = dict(result.summary(API).facts), told(result.messages)
+    facts, notes = dict(result.summary(API).facts), notes_of(result.messages)
     return ModelInfo(
         **info_of(project), units=units, facts=facts, **notes, simulated=result.simulated
     )

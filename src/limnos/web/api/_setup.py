@@ -14,7 +14,7 @@ from limnos.operate.store import Conflict, Job, Problem
 from limnos.options import HORIZON_DAYS, Number
 from limnos.watching import built_in_limits
 from limnos.web._context import Context, InContext
-from limnos.web.api._answers import REFUSED, Coded, ProjectInfo, info_of, told
+from limnos.web.api._answers import REFUSED, Coded, ProjectInfo, info_of, notes_of
 from limnos.web.api._requests import FileBody, FileOptions, Shape
 
 router = APIRouter(prefix="/api/projects", responses=REFUSED)
@@ -207,7 +207,7 @@ def _state(context: Context, project_id: str, wait: float) -> ProjectState:
         unfinished=project.task is not None,
         problem=_problem(project.problem) if project.problem else None,
         files=[FileInfo(name=f.name, role=f.role, in_use=f.id in used) for f in project.files],
-        **told(project.notices),
+        **notes_of(project.notices),
     )
 
 
