@@ -13,7 +13,16 @@ from limnos.reading._options import Rule, as_rule
 
 VOCABULARY = packaged(__package__, "vocabulary.toml")
 CELL_WORDS = VOCABULARY["cells"]
-PATTERNS = {name: re.compile(pattern) for name, pattern in VOCABULARY["patterns"].items()}
+
+
+class _Patterns(dict[str, re.Pattern[str]]):
+    """Each is compiled when it is first used, since a command needs only some."""
+
+    def __missing__(self, name: str) -> re.Pattern[str]:
+        return self.setdefault(name, re.compile(VOCABULARY["patterns"][name]))
+
+
+PATTERNS = _Patterns()
 STATEMENTS = {name: re.compile(pattern) for name, pattern in VOCABULARY["statements"].items()}
 ROLES = tuple(VOCABULARY["roles"])
 
