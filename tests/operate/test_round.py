@@ -298,3 +298,28 @@ def test_a_drift_too_slow_for_an_alarm_is_one_notice_that_outlasts_rounds_with_n
     shown = chart.result.stretches[chart.site]
     assert shown.indicators == ("ph",)
     assert shown.readings["value"].max() - shown.readings["value"].min() > 1.5
+
+
+@pytest.mark.parametrize("blank", ["", "NA"])
+def test_blanking_an_alarms_values_withdraws_it_and_gives_no_all_clear_for_a_day(river, blank):
+    river.log(2, ph=5)
+    ((alarm, *_),) = river.run()
+    rows = river.file.read_text().splitlines(keepends=True)
+    rows[-4:] = [row.rpartition(",")[0] + f",{blank}\n" for row in rows[-4:]]
+    river.file.write_text("".join(rows))
+    told = {kind: (severity, is_open) for _, kind, severity, is_open in river.run()}
+    assert told == {"change": ("alarm", False), "delivery": ("notice", True)}
+    assert incidents.incident(river.workspace, alarm).withdrawn
+    going = incidents.incidents(river.workspace, open_only=True)
+    (notice,) = (each for each in going if each.severity != "log")
+    assert "has blanked 4 values of pH" in PYTHON(notice.condition.details[0])
+
+    def is_quiet():
+        now = river.time.replace(tzinfo=UTC)
+        (site,) = incidents.present(river.workspace, river.project, now)
+        return site.is_quiet
+
+    for hours, quiet in (0, False), (12, False), (13, True):
+        river.log(hours)
+        river.run()
+        assert is_quiet() == quiet

@@ -32,12 +32,7 @@ def phs(*span):
 
 
 def workbook(numbers):
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content) as book:
-        sheet = book.add_worksheet()
-        for row, line in enumerate((HEAD + lines(numbers)).splitlines()):
-            sheet.write_row(row, 0, line.split(","))
-    return content.getvalue()
+    return as_workbook(HEAD + lines(numbers))
 
 
 @pytest.fixture
@@ -399,3 +394,106 @@ def test_campbell_files_with_the_same_columns_are_parsed_together(desk, monkeypa
         desk.write(f"{name}.dat", row(5, 5 + n), "a")
     assert (desk.take(), len(reads)) == ([], 2)
     assert [desk.values(name, "conductivity")[-1] for name in units] == [5, 6, 7000]
+
+
+def blanked(numbers, these, cells=",,400"):
+    """The `lines`, with other `cells` after the time in `these`."""
+    return "".join(
+        f"Alder,{at(n):%Y-%m-%d %H:%M}{cells}\n" if n in these else lines([n]) for n in numbers
+    )
+
+
+def as_workbook(text):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        for row, line in enumerate(text.splitlines()):
+            sheet.write_row(row, 0, line.split(","))
+    return content.getvalue()
+
+
+def as_long(text):
+    rows = (line.split(",") for line in text.splitlines()[1:])
+    return "site,time,parameter,value\n" + "".join(
+        f"{site},{time},ph,{ph}\n{site},{time},conductivity,{ec}\n" for site, time, ph, ec in rows
+    )
+
+
+def with_no_site(text):
+    return text.replace("site,", "").replace("Alder,", "")
+
+
+@pytest.mark.parametrize("these", [(0, 1), (4, 5), (8, 9)], ids=["first", "middle", "last"])
+@pytest.mark.parametrize(
+    ("name", "written", "cells"),
+    [
+        ("a.csv", str, ",,400"),
+        ("a.csv", str, ",NA,400"),
+        ("a.csv", str, ",-9999,400"),
+        ("a.csv", str, ",pending,400"),
+        ("a.csv", as_long, ",,400"),
+        ("a.xlsx", as_workbook, ",,400"),
+        ("Alder.csv", with_no_site, ",,400"),
+        ("a.csv", str, ",,"),
+        ("a.xlsx", as_workbook, ",,"),
+    ],
+)
+def test_a_blanked_value_is_withdrawn_until_it_is_given_again(desk, name, written, cells, these):
+    desk.append(name, written(HEAD + lines(range(10))))
+    desk.write(name, written(HEAD + blanked(range(10), these, cells)))
+    assert desk.take() == [f"{name}: old_rows"]
+    assert [each.severity for each in desk.conditions] == ["log"]
+    left = [n for n in range(10) if n not in these]
+    for _ in range(2):
+        assert list(filter(None, desk.values())) == [ph(n) for n in left]
+        last = at(left[-1] if cells == ",," else 9)
+        assert archive.lasts(desk.workspace, desk.project.id) == {"Alder": last}
+        desk.settle()
+    desk.write(name, written(HEAD + lines(range(11))))
+    desk.take()
+    for _ in range(2):
+        assert desk.values() == phs(11)
+        desk.settle()
+
+
+def test_a_rolling_export_withdraws_a_blank_but_not_what_its_window_has_left(desk):
+    desk.append("a.csv", HEAD + lines(range(10)))
+    desk.write("a.csv", HEAD + blanked(range(3, 12), (3, 4, 7)))
+    desk.take()
+    for _ in range(2):
+        assert desk.values() == phs(7) + phs(8, 12)
+        desk.settle()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEAD + lines([0, 1, 2, 7, 8, 9]),
+        HEAD + lines(range(5)),
+        HEAD + blanked(range(10), range(10)),
+        "site,time,conductivity\n" + "".join(f"Alder,{at(n)},400\n" for n in range(10)),
+        HEAD + lines(range(1, 9)) + f"Alder,{at(9):%Y-%m-%d %H:%M},",
+        HEAD + lines(range(10)) + blanked([5], [5], ",,405"),
+        HEAD + lines(range(1, 10)) + lines([10]) + blanked([5], [5], ",,405"),
+    ],
+    ids=["rows gone", "cut short", "empty column", "column gone", "cut", "added", "second row"],
+)
+def test_what_is_only_absent_from_a_version_stays(desk, text):
+    desk.append("a.csv", HEAD + lines(range(10)))
+    desk.write("a.csv", text)
+    desk.take()
+    for _ in range(2):
+        assert desk.values()[:10] == phs(10)
+        desk.settle()
+
+
+def test_a_blank_withdraws_only_its_own_depth_and_its_own_files_value(desk):
+    def profile(deep):
+        rows = (f"Alder,{at(n)},1,7.1\nAlder,{at(n)},9,{deep if n else 6.1}\n" for n in range(2))
+        return "site,time,depth,ph\n" + "".join(rows)
+
+    desk.write("b.csv", f"site,time,depth,ph\nAlder,{at(1)},9,6.2\n")
+    desk.append("a.csv", profile(6.3))
+    desk.write("a.csv", profile(""))
+    desk.take()
+    assert desk.values() == [6.1, 7.1, 6.2, 7.1]

@@ -1,6 +1,7 @@
 """Readings into the archive, and out of it again."""
 
 from datetime import datetime
+from functools import partial
 
 import polars as pl
 
@@ -11,6 +12,8 @@ from limnos.watching import BREAK, COLUMNS, Prepared
 
 UPLOADS = "uploads"
 """The source of all that was uploaded on the page."""
+IS_RESULT = pl.col("value").is_not_null() | pl.col("censored").is_in(["<", ">"])
+"""Whether a row says something of the water, and not only that its probe gave nothing."""
 _HOUR = 3600 * 10**6
 MOST_RECENT = 2_000
 """More results than this for one site go straight into its files."""
@@ -59,18 +62,51 @@ def forget(workspace: Workspace, project_id: str, source: str) -> None:
             own = rows_of(workspace, project_id, [site]).filter(source=source)
             first = own.select(pl.min("time")).collect().item() or datetime.max
             rewrite(workspace, project_id, site, first, lambda r: r.remove(source=source))
-            ((last,),) = workspace.execute(
-                "SELECT max(last) FROM years WHERE project = ? AND site = ?", project_id, site
+            _note_loss(workspace, project_id, site, first)
+
+
+def withdraw(
+    workspace: Workspace, project_id: str, source: str, blanks: pl.DataFrame
+) -> pl.DataFrame:
+    """Remove what a source gave for some readings, and return it.
+
+    One of the `blanks` that says when its file `begins` counts only if the source gave nothing
+    earlier at that site.
+    """
+    lost, keys = [STORED.to_frame()], ["time", "depth", "layer", "indicator"]
+    with workspace.transaction():
+        for (name,), own in blanks.partition_by("site", as_dict=True).items():
+            site, _ = _known(workspace, project_id, name)
+            if (begins := own.select(pl.min("begins")).item()) is not None:
+                given = rows_of(workspace, project_id, [site]).filter(source=source)
+                if given.filter(pl.col("time") < begins).head(1).collect().height:
+                    own = own.filter(pl.col("begins").is_null())
+            if own.is_empty():
+                continue
+            kept = rows_of(workspace, project_id, [site], _first(own)).filter(
+                IS_RESULT, source=source
             )
-            if last is None:
-                workspace.execute(
-                    "DELETE FROM stations WHERE project = ? AND site = ?", project_id, site
-                )
-            workspace.execute(
-                "UPDATE stations SET last = ?3 WHERE project = ?1 AND site = ?2",
-                *(project_id, site, last),
-            )
-            _touch(workspace, project_id, site, first)
+            places = own[keys].cast({key: STORED[key] for key in keys})
+            gone = kept.select(*STORED).collect().join(places, keys, "semi", nulls_equal=True)
+            if gone.height:
+                rewrite(workspace, project_id, site, _first(gone), partial(_without, gone))
+                _note_loss(workspace, project_id, site, _first(gone))
+                lost.append(gone)
+    return pl.concat(lost)
+
+
+def _without(gone: pl.DataFrame, kept: pl.DataFrame) -> pl.DataFrame:
+    return kept.join(gone, [*PLACE, "source"], "anti", nulls_equal=True, maintain_order="left")
+
+
+def _note_loss(workspace: Workspace, project_id: str, site: str, since: datetime) -> None:
+    """Update the last time of a site whose files were written anew, and mark it as unassessed."""
+    of_site = "WHERE project = ?1 AND site = ?2"
+    ((last,),) = workspace.execute(f"SELECT max(last) FROM years {of_site}", project_id, site)
+    if last is None:
+        workspace.execute(f"DELETE FROM stations {of_site}", project_id, site)
+    workspace.execute(f"UPDATE stations SET last = ?3 {of_site}", project_id, site, last)
+    _touch(workspace, project_id, site, since)
 
 
 def _known(workspace: Workspace, project_id: str, site: str) -> tuple[str, int | None]:
@@ -112,7 +148,7 @@ def _store(
             return pl.concat([kept, rows])
         # A result that is given again beside a new one, as when the clocks go back, stays.
         again = given.join(rows, PLACE, "semi", nulls_equal=True, maintain_order="left")
-        return pl.concat([kept.join(rows, [*PLACE, "source"], "anti", nulls_equal=True), again])
+        return pl.concat([_without(rows, kept), again])
 
     if rivals or rows.height > MOST_RECENT:
         rewrite(workspace, project_id, site, _first(rows), merged)

@@ -72,12 +72,12 @@ class FeedStore:
 
     def deliveries(
         self, name: str, after: float = 0, last: float = math.inf
-    ) -> Iterator[tuple[bool, bool, bytes]]:
-        """Whether each continues the last, whether it was set aside, and its content."""
-        sql = f"SELECT continues, aside, content FROM deliveries WHERE {_FILE} AND id > ?4"
-        sql += " AND id <= ?5 ORDER BY id"
-        for continues, aside, packed in self.execute(sql, name, after, last):
-            yield bool(continues), bool(aside), zlib.decompress(packed)
+    ) -> Iterator[tuple[bool, bool, bool, bytes]]:
+        """Whether each continues the last, was set aside or was kept whole, and its content."""
+        sql = "SELECT continues, aside, opening LIKE '0:%', content FROM deliveries"
+        sql += f" WHERE {_FILE} AND id > ?4 AND id <= ?5 ORDER BY id"
+        for continues, aside, is_whole, packed in self.execute(sql, name, after, last):
+            yield bool(continues), bool(aside), bool(is_whole), zlib.decompress(packed)
 
     def end_terms(self, name: str, terms: Terms) -> None:
         """Note that a file's deliveries so far came on other `terms` than its next will."""
@@ -136,7 +136,7 @@ class FeedStore:
         if not self._openings:
             return None
         codec = _lines.codec_of(content)
-        if name := self._openings.get(f"0:{_lines.digest(content):x}"):
+        if name := self._openings.get(_lines.whole_opening(content)):
             return self.file(name), self._version(name)[1]
         lines = _lines.finished(_lines.split(content, codec)) if _lines.is_text(content) else []
         for count in {int(opening.partition(":")[0]) for opening in self._openings}:
@@ -159,7 +159,7 @@ class FeedStore:
         return delivery, _unpacked(seen), None if owed is None else _unpacked(owed)
 
     def _lines(self, name: str, after: int, codec: str) -> set[int]:
-        texts = (text for _, _, text in self.deliveries(name, after) if _lines.is_text(text))
+        texts = (text for *_, text in self.deliveries(name, after) if _lines.is_text(text))
         return {each for text in texts for each in _lines.digests(_lines.split(text, codec))}
 
 

@@ -12,7 +12,7 @@ from limnos.errors import LimnosError
 from limnos.messages import Message, Place
 from limnos.operate import archive
 from limnos.operate._batches import batches
-from limnos.operate.feeds import _feeds, _lines, _troubles
+from limnos.operate.feeds import _blanks, _feeds, _lines, _troubles
 from limnos.operate.feeds._appended import Appended, parse_together
 from limnos.operate.feeds._feed_store import Delivery, FeedStore
 from limnos.operate.feeds._mapping import Header, departure, learn
@@ -95,6 +95,7 @@ class Intake:
             raise LimnosError("reading_error.not_opened", place, cause=error.strerror) from error
         task = self.bare_task(file, content)
         task.modified, task.is_complete = version.modified, file.stamp == version.stamp
+        task.is_version = kept.feed.kind != "posts"
         # Two stations may post the same lines, and no post is ever renamed.
         may_be_copy = not file.sites and kept.feed.kind != "posts"
         if is_appended:
@@ -151,6 +152,10 @@ class Intake:
         prepared = as_mapped(parsed.prepared, file.named, file.withheld)
         if parsed.headers:
             prepared = replace(prepared, table=self._without_reset(file, prepared.table))
+        if parsed.blanks is not None and _blanks.withdraw(kept, file, parsed.blanks, self.now):
+            # Only the whole version can show a replay what was taken back.
+            opening, seen = _lines.whole_opening(content), parsed.delivery.seen
+            parsed.delivery = Delivery(content, opening=opening, seen=seen)
         source = kept.source(file)
         archive.add(kept.workspace, kept.project.id, source, prepared, revises=parsed.revises)
 

@@ -53,3 +53,8 @@ def digest(content: bytes) -> int:
 def opening(lines: list[str], count: int) -> str:
     """A digest of the first `count` lines, by which a copy of a file is recognised."""
     return f"{count}:{digest(str(digests(lines[:count])).encode()):x}"
+
+
+def whole_opening(content: bytes) -> str:
+    """The same for a version that is kept whole, which is recognised by all its bytes."""
+    return f"0:{digest(content):x}"

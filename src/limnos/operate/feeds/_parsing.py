@@ -51,7 +51,7 @@ def _from_whole(task: Task, reading: Reading | None = None) -> Parsed:
     is_all = not (task.seen and task.is_watched) or is_remapped(file, reading)
     parsed = outcome(task, reading, None if is_all else set(new["row"]))
     if is_all or new.height:
-        opening, seen = f"0:{_lines.digest(content):x}", set(rows["digest"])
+        opening, seen = _lines.whole_opening(content), set(rows["digest"])
         parsed.delivery = Delivery(content, opening=opening, seen=seen, is_whole=True)
     return parsed
 

@@ -20,9 +20,9 @@ def replay(intake: Intake, old: File) -> None:
     file.named = dict(old.named)
     for last, terms in kept.terms(old):
         file.options, file.only = terms.options, terms.only
-        for content, taken in versions_in(kept.deliveries(old.name, after, last)):
+        for content, taken, is_version in versions_in(kept.deliveries(old.name, after, last)):
             task = intake.bare_task(file, content)
-            task.taken = taken
+            task.taken, task.is_version = taken, is_version and kept.feed.kind != "posts"
             # The sites of a post that was set aside show only now.
             if refusal := wrong_site_refusal(kept.feed, parsed := parse(task), terms.only):
                 refused = refusal, terms.only
@@ -53,21 +53,25 @@ def replay(intake: Intake, old: File) -> None:
         _feeds.save(kept.workspace, kept.project.id, kept.feed)
 
 
-def versions_in(deliveries: Iterable[tuple[bool, bool, bytes]]) -> Iterator[tuple[bytes, int]]:
-    """The file put together again, with how many of its bytes have been given before.
+def versions_in(
+    deliveries: Iterable[tuple[bool, bool, bool, bytes]],
+) -> Iterator[tuple[bytes, int, bool]]:
+    """The file put together again, how many of its bytes were given before, and if it is whole.
 
     It is given in as few steps as keep apart what was set aside and what was not.
     """
     content, given, codec, was_aside, unfinished = bytearray(), 0, "latin-1", False, b""
-    for continues, aside, part in deliveries:
+    is_version = False
+    for continues, aside, is_whole, part in deliveries:
         if content and not (continues and aside == was_aside and part.startswith(unfinished)):
-            yield bytes(content), given
+            yield bytes(content), given, is_version
             given = len(content) - len(unfinished)
         del content[len(content) - len(unfinished) :]
         if not (continues and content):
             content, given, codec = bytearray(), 0, _lines.codec_of(part)
+            is_version = is_whole
         content += part
         lines = _lines.split(part, codec)
         unfinished, was_aside = part[len(_lines.join(_lines.finished(lines), codec)) :], aside
     if content:
-        yield bytes(content), given
+        yield bytes(content), given, is_version

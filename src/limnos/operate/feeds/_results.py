@@ -24,6 +24,12 @@ def digests_of(reading: Reading) -> pl.DataFrame:
     cells = reading.cells.filter(pl.col("kind") != "stray")
     said = cells.select(*MOMENT, "depth", "indicator", "value", "censored", "text", "reason")
     each = cells.select(*MOMENT, "row", digest=said.cast({pl.Categorical: pl.String}).hash_rows())
+    # A row whose every value was blanked is new too.
+    rows = pl.concat(
+        sheet.rows.select(pl.col("site").cast(pl.String), "time", "row") for sheet in reading.sheets
+    )
+    bare = rows.drop_nulls().join(each, MOMENT, "anti")
+    each = pl.concat([each, bare.with_columns(digest=bare[MOMENT].hash_rows())])
     undated = pl.when(pl.col("time").is_null()).then("row")
     return each.select("row", pl.sum("digest").over(*MOMENT, undated)).unique().drop_nulls()
 

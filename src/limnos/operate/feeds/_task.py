@@ -8,7 +8,7 @@ from typing import Any, cast
 import polars as pl
 
 from limnos.errors import LimnosError, Question
-from limnos.operate.feeds import _doubts, _lines, _results
+from limnos.operate.feeds import _blanks, _doubts, _lines, _results
 from limnos.operate.feeds._feed_store import Delivery
 from limnos.operate.feeds._mapping import Header, header_of
 from limnos.operate.feeds._records import File
@@ -38,6 +38,8 @@ class Task:
     """The file of which it is a copy."""
     is_complete: bool = False
     """Whether its last line is complete, even with no line end."""
+    is_version: bool = False
+    """Whether it is all that a file now holds, and not a part of that or a post."""
     offsets: dict[str, float] = field(default_factory=dict)
     """Hours from UTC, of the sites that the list of stations gives a time zone."""
 
@@ -71,6 +73,8 @@ class Parsed:
     results: int = 0
     original: File | None = None
     error: LimnosError | None = None
+    blanks: pl.DataFrame | None = None
+    """The cells that have no value, and may have had one in an earlier version."""
 
 
 def options_for(file: File, given: Mapping[str, Any], content: bytes) -> ReadOptions:
@@ -109,11 +113,13 @@ def outcome(
     file = task.file
     _remember(file, reading, task.now)
     touched = [s for s in reading.sheets if rows is None or any(row in s.body for row in rows)]
-    table, prepared = reading.observations, None
+    table, prepared, blanks = reading.observations, None, None
     if task.is_watched:
         prepared = prepare(reading, task.now)
         _doubts.note_columns(file, reading, task.now)
         _doubts.note_rows(file, reading, task.now, rows, cut, numbers or {})
+        if task.is_version and file.last and not (task.taken or numbers):
+            blanks = _blanks.blanks_in(reading, prepared.table, rows, cut, file.last)
         if rows is not None:
             prepared = _results.only_at(prepared, _results.moments_in(reading, rows))
         table = _doubts.without_bad_clocks(file, reading, prepared, task.now, rows, task.offsets)
@@ -130,6 +136,7 @@ def outcome(
         named=[site for s in reading.sheets if not s.site_given for site in s.written_sites],
         first=first,
         results=table.height,
+        blanks=blanks,
     )
 
 
