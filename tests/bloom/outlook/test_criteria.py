@@ -47,7 +47,7 @@ def test_cells_and_toxin_make_one_run(lake_model):
     result = week(lake_model, counts, results("microcystin", "01-31,45"))
     assert state(result) == ("Warning", "Warning", "act")
     assert "advice.reason.other_quantity" in [each.code for each in result.advice["Dam"].reasons]
-    assert [doubt.code for doubt in result.advice["Dam"].doubts] == ["doubt.toxin"]
+    assert [doubt.code for doubt in result.advice["Dam"].doubts] == ["doubt.high_toxin"]
     assert result.sites["chance_lifted"].item() == 0
 
 

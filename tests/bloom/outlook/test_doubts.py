@@ -154,8 +154,13 @@ SLIPS = {
         "45200",
         lab("Dam,2022-01-31,4,45200", more=",water_temperature", usual=",4"),
     ),
-    "toxin": ("toxin", "4.5", lab(f"{CALM},4.5", more=",microcystin", usual=",0.1")),
-    "last week's toxin": ("toxin", "45", lab(CALM), "site,date,microcystin\nDam,2022-01-24,45\n"),
+    "toxin": ("high_toxin", "4.5", lab(f"{CALM},4.5", more=",microcystin", usual=",0.1")),
+    "last week's toxin": (
+        "high_toxin",
+        "45",
+        lab(CALM),
+        "site,date,microcystin\nDam,2022-01-24,45\n",
+    ),
     "toxin over the range": (
         "toxin_unknown",
         ">0.5",
@@ -194,14 +199,14 @@ SLIPS = {
         "45k",
         lab(f"{CALM},45k", more=",microcystis", usual=",8"),
     ),
-    "a toxin with no date": ("toxin", "45", lab(CALM), "site,microcystin\nDam,45\n"),
+    "a toxin with no date": ("high_toxin", "45", lab(CALM), "site,microcystin\nDam,45\n"),
     "a toxin under a high limit": (
         "toxin_unknown",
         "<50",
         lab(f"{CALM},<50", more=",microcystin", usual=",0.1"),
     ),
     "a toxin, then a rejected one": (
-        "toxin",
+        "high_toxin",
         "4.5",
         lab(CALM),
         "site,date,microcystin,flag\nDam,2022-01-31,4.5,\nDam,2022-02-01,0.1,R\n",
@@ -478,7 +483,7 @@ def test_a_toxins_total_is_not_crowded_out_by_its_congeners(lake_model):
 def test_the_highest_of_a_days_toxin_results_is_listed_first(lake_model):
     rows = [f"{CALM},{value}" for value in (1.2, 1.3, 1.4, 1.5, 1.6, 7.5)]
     result = week(lake_model, lab(*rows, more=",microcystin", usual=",0"))
-    toxins = [each for each in result.advice["Dam"].doubts if each.code == "doubt.toxin"]
+    toxins = [each for each in result.advice["Dam"].doubts if each.code == "doubt.high_toxin"]
     assert [each.values["text"] for each in toxins[:2]] == ["7.5", "1.6"]
 
 

@@ -59,7 +59,7 @@ def test_too_many_of_one_taxon_is_too_many(lake_model):
 @pytest.mark.parametrize("toxin", ["cylindrospermopsin", "anatoxin-a", "neosaxitoxin", "MC-LR"])
 def test_any_toxin_above_its_health_level_is_a_check(lake_model, toxin):
     result = week(lake_model, lab(), count("Snowella,6"), f"site,date,{toxin}\nDam,2022-01-31,5\n")
-    assert [doubt.code for doubt in result.advice["Dam"].doubts] == ["doubt.toxin"]
+    assert [doubt.code for doubt in result.advice["Dam"].doubts] == ["doubt.high_toxin"]
 
 
 @pytest.mark.parametrize(

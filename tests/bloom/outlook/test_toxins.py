@@ -2,6 +2,7 @@
 
 import pytest
 
+from limnos.messages import PYTHON
 from tests.bloom.outlook.test_doubts import CALM, lab, week
 
 
@@ -42,3 +43,14 @@ def test_a_row_in_percent_is_no_concentration(lake_model):
 def test_a_toxin_under_another_name_is_judged_in_its_own_unit(lake_model, heading, value, code):
     text = lab(f"{CALM},{value}", more=f",{heading}", usual=",0")
     assert week(lake_model, text).advice["Dam"].code == code
+
+
+def test_a_high_toxin_leads_the_doubts_as_a_result_in_its_own_unit(lake_model):
+    text = lab(f"{CALM},8200", "Dam,2022-02-01,45k,", more=",Microcystin (ng/L)", usual=",0")
+    result = week(lake_model, text)
+    toxin, _ = map(PYTHON, result.advice["Dam"].doubts)
+    assert toxin == (
+        "High toxin: microcystin 8.2 µg/L on 31 Jan 2022, above the health level of 1 µg/L. "
+        'See your plan for toxins. The result is in a.csv, row 6, "Microcystin (ng/L)".'
+    )
+    assert result.summary().alarms[0] == f"Check Dam. {toxin}"

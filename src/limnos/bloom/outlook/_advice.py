@@ -39,6 +39,7 @@ class Advice(Assessment[Code]):
     alert : how the alert has moved. None if it is out of date, or none is in force or just lifted.
     is_worse : whether the latest sample is above the alert's level, has risen steeply, or is the
         first at an alert level since a long gap.
+    is_low : whether the target is a danger when it falls, as oxygen is, and is or will be low.
     stressed : those of the `reasons` that tell of a move of the alert, or of a level or a smell
         which the count does not show.
     plan : the one of them that quotes the scheme's actions, if any does.
@@ -48,6 +49,7 @@ class Advice(Assessment[Code]):
     remarks: tuple[Message, ...] = ()
     alert: AlertStatus | None = None
     is_worse: bool = False
+    is_low: bool = False
     stressed: tuple[Message, ...] = ()
     plan: Message | None = None
     grounds: tuple[Message, ...] = ()
@@ -96,9 +98,9 @@ def advised(
     today: date,
     fresh_from: date,
 ) -> pl.DataFrame:
-    """The issues (the first horizon's, `is_bound` and `after_gap`) with `advice` and `latest`.
+    """The issues (the first horizon's, `is_bound`, `is_low` and `after_gap`), with `advice`.
 
-    A site's latest issue gets today's advice. An earlier one gets that of its own day. A result
+    A site's `latest` issue gets today's advice. An earlier one gets that of its own day. A result
     from before `fresh_from` is out of date.
     """
     latest = pl.col("latest")
@@ -127,7 +129,7 @@ def advised(
     )
     renewed = (alert >= first) & pl.col("site").is_in(alerting["site"].implode())
     stale = latest & pl.col("stale") & ~renewed
-    doubted = has("unusable") | (pl.col("is_bound") & ~stale)
+    doubted = has("unusable") | (pl.any_horizontal("is_bound", "is_low") & ~stale)
     applies: dict[Code, pl.Expr] = {
         "stale": stale & ~doubted,
         # The rule waits for another sample, but the water does not.
@@ -231,7 +233,9 @@ def _of_current(site: dict[str, Any], scheme: Scheme, rule: WarnRule) -> Advice:
     actions = () if outgrown else scheme.actions_at(alert)
     plan = _reason("actions", level=named(alert), actions=actions) if actions else None
     lead = "sample_again" if code == "act" and not in_force else code
+    low = _reason("low") if site["is_low"] else None
     unsaid = lead in ("prepare", "watch") or (plan and lead in ("act", "none"))
+    unsaid = unsaid or (low and lead == "check" and not site["doubts"])  # The files are sound.
     leading = None if unsaid else _reason(lead, alert=named(alert), sample=named(sample))
     alone = _reason("sample_alone", sample=named(sample)) if sample != alert else None
     jump = _reason("jump") if "jump" in site["gaps"] else None
@@ -245,6 +249,7 @@ def _of_current(site: dict[str, Any], scheme: Scheme, rule: WarnRule) -> Advice:
     watched = not in_force and alert != scheme.levels[0]
     reasons = [
         moved,
+        low,
         leading,
         plan,
         _reason("surveillance", level=named(alert)) if watched else None,
@@ -280,9 +285,10 @@ def _of_current(site: dict[str, Any], scheme: Scheme, rule: WarnRule) -> Advice:
         reasons,
         alert=status,
         is_worse=number(sample) > number(alert) or bool(jump) or (at_level and site["after_gap"]),
-        stressed=tuple(filter(None, (news, *beside, *rising))),
+        is_low=site["is_low"],
+        stressed=tuple(filter(None, (news, low, *beside, *rising))),
         plan=plan,
-        grounds=tuple(filter(None, grounds)),
+        grounds=tuple(filter(None, (low, *grounds))),
         figures=tuple(figures),
     )
 

@@ -19,6 +19,7 @@ from limnos.bloom.outlook._companions import (
     recent_companions,
     unknown_quantities,
 )
+from limnos.bloom.outlook._falls import are_low
 from limnos.bloom.outlook._gaps import find_gaps, gap_messages
 from limnos.bloom.outlook._inputs import Known, issue_rows, sites_meant
 from limnos.bloom.outlook._reasons import ranked_rows, ranking
@@ -194,6 +195,7 @@ def _advise(
     issues = table.filter(horizon_days=model.horizons[0]).with_columns(
         is_bound=is_bound, after_gap=pl.col("site").is_in(resumed)
     )
+    issues = issues.with_columns(is_low=are_low(issues, known.dataset.samples, model.target))
     issues = advised(issues, gaps, companions, scheme, rule, known.today, evidence.stale_before)
     doubts = doubt_messages(doubted, evidence.reading.transposed)
     advice = advice_by_site(issues, gaps, doubts, companions, leaning, scheme, rule, known.today)

@@ -201,6 +201,8 @@ def _headline(
         code = "leap" if alert < scheme.first_alert else "above" if sample > alert else code
     elif code == "check" and toxins:
         code = "toxin"
+    elif code == "check" and advice.is_low:
+        code = "low"
     elif code == "prepare" and _has_reached(forecast, site):
         code = "reached"
     elif code == "prepare":

@@ -112,7 +112,7 @@ def _in_brief(site: Site, say: Voice) -> Site:
     moved = [Message(f"advice.brief.{advice.news}")] if advice.news else []
     if advice.alert and advice.alert.is_eased and not moved:
         moved = [advice.alert.reason(doubted=True)]
-    if site["advice"] == "check":
+    if site["advice"] == "check" and not advice.is_low:
         return {"grounds": tuple(moved), "mention": site["site"]}
     since = [Message("advice.brief.since", since=site["alert_since"])] if site["in_force"] else []
     figures = [site["result"], *advice.figures, *since]

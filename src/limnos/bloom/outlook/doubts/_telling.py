@@ -15,9 +15,12 @@ from limnos.messages import Message, Place, quantity
 
 
 def doubt_messages(doubts: pl.DataFrame, transposed: Collection[str]) -> dict[str, list[Message]]:
-    """Each site's doubts, with the place and the text as written."""
+    """Each site's doubts, with the place and the text as written.
+
+    High toxins come first, since a board has room for one, and are given as results.
+    """
     by_site = defaultdict(list)
-    for doubt in doubts.iter_rows(named=True):
+    for doubt in doubts.sort(~IS_TOXIN, maintain_order=True).iter_rows(named=True):
         place = Place(doubt["file"], doubt["row"], doubt["column"], doubt["file"] in transposed)
         kind, _, reason = doubt["kind"].partition(".")
         values = {
@@ -27,6 +30,8 @@ def doubt_messages(doubts: pl.DataFrame, transposed: Collection[str]) -> dict[st
             "date": doubt["written_date"],
         }
         code = doubt["kind"] if kind in ("misread", "taxa") else kind
+        if kind == "toxin":
+            code, values["toxin"] = "high_toxin", _toxin([doubt | doubt["toxin_result"]])
         by_site[doubt["site"]].append(
             Message(f"doubt.{code}", place, reason=reason, may_be=doubt["value"], **values)
         )
