@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import partial
 from operator import call
 from typing import Any, Unpack, get_args
@@ -26,6 +27,7 @@ from limnos.source.data import (
     labels_from_log,
     normal_class,
     stratified_sample,
+    up_to,
     with_one_name_a_site,
 )
 from limnos.source.evaluate import (
@@ -58,6 +60,7 @@ def train(
     incidents: "Inputs | None" = None,
     normal: str | None = None,
     method: Method = DEFAULT_METHOD,
+    until: datetime | None = None,
     seed: int = SOURCE_SEED.default,
     **options: Unpack[ReadOptions],
 ) -> SourceModel:
@@ -72,6 +75,7 @@ def train(
         its incidents is `normal`.
     normal : the class that raises no event. By default the one called "normal", if there is one.
     method : "blend", or one of the paper's variants, such as "both-svm".
+    until : the last local time to learn from, for a replay. Samples with no time are kept.
     seed : for the random draws. The same samples and seed give the same model, whatever the
         order of their rows and columns.
     options : what the files leave unsaid, as for `limnos.read`.
@@ -82,7 +86,8 @@ def train(
     if method not in get_args(Method):
         raise LimnosError("source.no_such_method", method=method, methods=get_args(Method))
     SOURCE_SEED.check(seed)
-    samples = with_one_name_a_site(in_one_order(read_samples(inputs, label=headings, **options)))
+    samples = up_to(read_samples(inputs, label=headings, **options), until)
+    samples = with_one_name_a_site(in_one_order(samples))
     notes = list(samples.messages)
     if incidents is None:
         given = samples.table["label"]

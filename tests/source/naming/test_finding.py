@@ -2,9 +2,11 @@
 
 from datetime import datetime, timedelta
 
+import numpy as np
 import polars as pl
 import pytest
 
+from limnos.messages import PYTHON
 from limnos.source import identify, train
 from tests.coded import said
 from tests.source.waters import waters
@@ -153,3 +155,106 @@ def test_the_terminal_leads_with_the_finding(model, limnos_command, tmp_path):
     assert "Check: " in stuck.splitlines()[1]
     assert "A probe may be stuck" in stuck.splitlines()[2]
     assert "No event" not in stuck
+
+
+def stepping(name, usual, then, where=ROW >= 68, hours=72):
+    """A station with one more column, which wavers by 2% about each of two levels."""
+    level = pl.when(where).then(then).otherwise(usual)
+    return station(hours).with_columns((level * (1 + (ROW % 3 - 1) / 50)).alias(name))
+
+
+FAR_OUT = {
+    "the last four": stepping("cyanide", 0.001, 5),
+    "the last alone": stepping("cyanide", 0.001, 5, ROW == 71),
+    "this morning": stepping("cyanide", 0.001, 5, ROW == 55),
+    "most of the file": stepping("cyanide", 0.001, 5, ROW >= 20),
+    "a second spill": stepping("cyanide", 0.001, 5, ROW.is_between(8, 11) | (ROW >= 68)),
+    "from zero": stepping("cyanide", 0, 5),
+    "a ramp": station().with_columns(cyanide=1.1**ROW),
+    "undated": stepping("cyanide", 0.001, 5).drop("time", "site"),
+    "newest first": stepping("cyanide", 0.001, 5).reverse(),
+    "a steady one": stepping("salinity", 0.2, 0.8),
+    "oxygen falls": stepping("dissolved_oxygen", 9, 1),
+    "from non-detects": changed(station().with_columns(bod=pl.lit("<2")), ROW == 71, bod="40"),
+    "off the scale": changed(stepping("e_coli", 20, 20), ROW == 71, e_coli="TNTC"),
+    "seldom tested": station().with_columns(
+        cyanide=pl.when(ROW == 45).then(5).when(ROW < 45, ROW % 5 == 0).then(0.001)
+    ),
+    "added in a new export": pl.concat([station(), stepping("cyanide", 0.001, 5)], how="diagonal"),
+}
+WITHIN = {
+    "doubled": stepping("cyanide", 0.001, 0.002),
+    "a pollutant falls": stepping("cyanide", 5, 0),
+    "oxygen rises": stepping("dissolved_oxygen", 2, 9),
+    "days ago": stepping("cyanide", 0.001, 5, ROW == 30),
+    "a flood": stepping("discharge", 2, 300),
+    "a higher limit": changed(stepping("bod", 2, 2), ROW == 71, bod="<100"),
+    "always wild": station().with_columns(e_coli=10 ** (ROW % 4)),
+    "another site's level": pl.concat(
+        [stepping("bod", 2, 2), stepping("bod", 90, 90).with_columns(site=pl.lit("B"))]
+    ),
+}
+
+
+@pytest.mark.parametrize("case", FAR_OUT)
+def test_an_indicator_that_the_model_lacks_is_judged_by_its_own_past(model, case):
+    assert found(identify(model, FAR_OUT[case])) == ("check", ["doubt.unused_far"])
+
+
+@pytest.mark.parametrize("case", WITHIN)
+def test_it_raises_nothing_unless_it_has_lately_gone_far_towards_pollution(model, case):
+    assert found(identify(model, WITHIN[case])) == ("none", [])
+
+
+@pytest.mark.parametrize(("then", "code"), [(4, "check"), (11, "check"), (7.9, "none")])
+def test_ph_is_far_out_on_either_side(then, code):
+    lacking = train(waters().drop("ph"), label="source")
+    assert identify(lacking, stepping("ph", 7.5, then)).finding.code == code
+
+
+def test_the_reason_gives_the_value_the_usual_one_and_the_site(model):
+    rows = station().with_columns(bod=pl.when(ROW == 70).then(45).otherwise(2))
+    (reason,) = identify(model, rows).finding.reasons
+    assert "45 mg/L against a usual 2 mg/L (A)" in PYTHON(reason)
+
+
+AMOUNTS = ["ammonia_n", "bod", "e_coli", "Zinc (µg/L)"]
+NEVER_ABSENT = ["dissolved_oxygen", "conductivity", "turbidity", "ph", "Probe 2 (mg/L)"]
+
+
+def with_amounts(rows):
+    names = [name for name in AMOUNTS + NEVER_ABSENT if name not in rows]
+    wavering = np.random.default_rng(len(rows)).lognormal(0, 0.5, (len(rows), len(names)))
+    usual = [0.1 if name == "ammonia_n" else 6 for name in names]
+    return rows.hstack(pl.DataFrame((wavering * usual).round(3), names))
+
+
+@pytest.fixture(scope="module")
+def laboratory():
+    return train(with_amounts(waters()), label="source")
+
+
+@pytest.mark.parametrize("name", AMOUNTS)
+def test_a_pollutant_at_zero_is_a_non_detect(laboratory, name):
+    zero, undetected = (
+        identify(laboratory, changed(with_amounts(station()), ROW >= 68, **{name: cell}))
+        for cell in ("0", "ND")
+    )
+    assert zero.events.is_empty()
+    assert zero.table.equals(undetected.table)
+
+
+@pytest.mark.parametrize("name", NEVER_ABSENT)
+def test_any_other_zero_still_makes_an_event(laboratory, name):
+    rows = changed(with_amounts(station()), ROW >= 68, **{name: "0"})
+    assert identify(laboratory, rows).finding.code == "event"
+
+
+def test_a_probe_that_stays_at_zero_is_stuck(laboratory):
+    rows = changed(with_amounts(station()), ROW >= 40, ammonia_n="0")
+    assert "naming.stuck" in found(identify(laboratory, rows))[1]
+
+
+def test_a_row_of_nothing_but_zeros_is_unfamiliar(laboratory):
+    zeros = pl.DataFrame({"ammonia_n": [0.1, 0], "bod": [6, 0]})
+    assert identify(laboratory, zeros).table["unfamiliar"].to_list() == [False, True]

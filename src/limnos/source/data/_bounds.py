@@ -1,6 +1,6 @@
 """Results that are only a limit, as evidence about a new sample."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +13,8 @@ from limnos.source.data._limits import Limits
 from limnos.source.data._measurements import Flags, Measurements
 
 LOW = 0.05  # a non-detect with no limit is at most this quantile of the training values
+# Oxygen is in none of these, under any name.
+TRACE_UNITS = ("µg/L", "ng/L", "cells/mL", "per 100 mL")
 
 
 class CensoredValues(NamedTuple):
@@ -57,6 +59,34 @@ def undetected(trained: Floats, indicators: Sequence[str]) -> Floats:
     """For each indicator, a low value of training, or what an instrument cannot tell from zero."""
     noise = [INDICATORS.get(name, Indicator()).noise or np.inf for name in indicators]
     return np.asarray(np.minimum(np.quantile(trained, LOW, axis=0), noise))
+
+
+def with_zeros_undetected(
+    measured: Measurements, trained: Floats, units: Mapping[str, str]
+) -> Measurements:
+    """A pollutant at zero is a non-detect with no limit, unless the model has learnt such zeros.
+
+    A row with nothing but zeros is a logger that has failed, and stays as it is.
+    """
+    values, below, above = measured
+    zero = (values <= 0) & ~below & ~above
+    if not zero.any():
+        return measured
+    is_pollutant = np.array([_may_be_absent(name, unit) for name, unit in units.items()])
+    zero &= is_pollutant & (least_usual(trained) > 0) & (values > 0).any(axis=1, keepdims=True)
+    return Measurements(np.where(zero, np.nan, values), below | zero, above)
+
+
+def least_usual(trained: Floats) -> Floats:
+    return np.asarray(np.quantile(trained, 0.01, axis=0))
+
+
+def _may_be_absent(name: str, unit: str) -> bool:
+    """Whether it is an amount in the water that a laboratory may fail to detect."""
+    if (entry := INDICATORS.get(name)) is None:
+        return unit in TRACE_UNITS
+    is_amount = entry.unit in TRACE_UNITS or "/L" in entry.unit
+    return is_amount and not entry.low_is_bad
 
 
 def with_over_range(

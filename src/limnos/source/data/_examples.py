@@ -1,6 +1,7 @@
 """The labelled samples and the indicators that can be learnt from."""
 
 from dataclasses import replace
+from datetime import datetime
 from itertools import compress
 from typing import NamedTuple
 
@@ -93,6 +94,29 @@ def _shared(values: Floats, labels: Codes) -> Flags:
     by_class = np.array([known[labels == label].mean(axis=0) for label in np.unique(labels)])
     in_two = (by_class >= LEAST_MEASURED).sum(axis=0) > 1
     return np.asarray(in_two & (known.mean(axis=0) >= LEAST_MEASURED / 2))
+
+
+def up_to(samples: Samples, last: datetime | None) -> Samples:
+    """Without those that are dated after the `last` time, and with a note of them."""
+    if last is None or "time" not in samples.table:
+        return samples
+    later = (samples.table["time"] > last.replace(tzinfo=None)).fill_null(False)
+    if not later.any():
+        return samples
+    if later.all():
+        raise LimnosError("source.all_later", files=samples.name, time=last)
+    rows, row = (~later).arg_true(), pl.col("row")
+    aside = samples.set_aside.filter(row.is_in(rows.implode()))
+    return replace(
+        samples,
+        table=samples.table[rows],
+        censored=samples.censored[rows],
+        set_aside=aside.with_columns(row=rows.search_sorted(aside["row"])),
+        messages=(
+            *samples.messages,
+            Message("source.training.later", count=later.sum(), time=last),
+        ),
+    )
 
 
 def in_one_order(samples: Samples) -> Samples:

@@ -10,7 +10,7 @@ import polars as pl
 
 from limnos.messages import PYTHON, Message
 from limnos.source._trained import SourceModel
-from limnos.source.data import CensoredValues, Codes, Flags, Measurements, names_of
+from limnos.source.data import CensoredValues, Codes, Flags, Measurements, least_usual, names_of
 from limnos.source.naming._hidden import at_either_end
 
 UNNAMED = "(no value)"  # the source of a row that has nothing to go by
@@ -81,7 +81,7 @@ def _far_out(
     They are linear near zero, where a dead probe reads, and they stop at the model's limits. Nor
     is water known to be normal while one of its results has no upper bound.
     """
-    least = np.quantile(model.ensemble.reference.values, 0.01, axis=0)
+    least = least_usual(model.ensemble.reference.values)
     too_low = (least > 0) & (known.values < least / FAR)
     off_the_scale = (calm | np.isnan(measured.values)) & ~np.isnan(known.at_least)
     highest = model.ensemble.limits.highest

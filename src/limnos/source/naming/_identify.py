@@ -14,12 +14,19 @@ from limnos.output import PathLike
 from limnos.parallel import parallel_map
 from limnos.reading import Inputs, ReadOptions, Reason, notes_on_samples, read_samples
 from limnos.source._trained import KIND, SourceModel
-from limnos.source.data import Measurements, normal_class, with_one_name_a_site, with_over_range
+from limnos.source.data import (
+    Measurements,
+    normal_class,
+    with_one_name_a_site,
+    with_over_range,
+    with_zeros_undetected,
+)
 from limnos.source.naming._answers import Answers, name_samples
 from limnos.source.naming._doubts import doubts_in, unit_doubts
 from limnos.source.naming._finding import decide
 from limnos.source.naming._probes import counted_in
 from limnos.source.naming._result import Identification
+from limnos.source.naming._unused import far_from_their_past
 from limnos.source.naming._water import repeated, water_in
 
 ROWS_A_TASK = 32_000
@@ -65,13 +72,16 @@ def identify(
 
     measured = Measurements.of(samples, model.indicators)
     measured = with_over_range(measured, samples, model.indicators)
-    answers = _answers(model, measured, normal, reasons=reasons)
+    judged = with_zeros_undetected(measured, model.ensemble.reference.values, model.units)
+    answers = _answers(model, judged, normal, reasons=reasons)
     given = samples.table.select(name for name in ("site", "time") if name in samples.table)
     table = pl.DataFrame([*given, *answers.table])
     if timed:
         table = table.with_columns(repeat=repeated(given, measured))
     water = water_in(table, samples, (now or datetime.now()).replace(tzinfo=None))
     doubts += doubts_in(water, model, samples, measured, answers, min_samples)
+    unused = [name for name in samples.indicators if name not in model.indicators]
+    doubts = [*far_from_their_past(samples, unused), *doubts]
     finding, found, sites, lone = decide(water, doubts, normal, min_samples)
 
     simulated = samples.simulated or model.simulated
@@ -79,7 +89,7 @@ def identify(
     # The reader leaves out a result that is over the range, but here it counts.
     read = notes_on_samples(samples.flaws, Reason.OVER_RANGE)
     notes = [*finding.reasons, *read, *lacking, *_notes(table, water.answered, normal)]
-    if unused := [name for name in samples.indicators if name not in model.indicators]:
+    if unused:
         notes.append(Message("source.naming.unused", indicators=unused))
     keys = [name for name in ("site", "source") if name in table]
     counts = water.answered.group_by(keys).agg(samples=pl.len(), unfamiliar=pl.sum("unfamiliar"))
