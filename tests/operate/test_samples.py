@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from limnos import bloom, demo, source
 from limnos.messages import PYTHON, Message
 from limnos.operate import Workspace, feeds, incidents, jobs, notify, projects, run
-from limnos.operate.store import Trained
+from limnos.operate.store import File, Trained
 
 FIRST = date(2024, 6, 3)
 HEAD = "site,date,cyanobacteria\n"
@@ -543,3 +543,73 @@ def test_a_replaced_file_leaves_its_doubts_in_use_even_before_a_round(lake, befo
     assert advice(lake, day) == {"Bay": "check", "Cove": "none"}
     lake.round(day, cove[0] + counts(["0,"], 3))
     assert advice(lake, day)["Bay"] == "none"
+
+
+@pytest.fixture
+def untrained(tmp_path, unreported):
+    lab = Laboratory(tmp_path, "bloom")
+    lab.attend()
+    return lab
+
+
+def model_of(lab):
+    return projects.Work(lab.workspace).model(lab.project)
+
+
+def test_a_replay_learns_nothing_later_and_trains_again_once_it_is_far_behind(untrained):
+    untrained.deliver(week(9), HEAD + counts([100 + 7 * n for n in range(40)]))
+    learnt = []
+    for number in (9, 13, 14, 15, 60, 70):
+        untrained.round(week(number))
+        learnt.append((model_of(untrained).last_day, model_of(untrained).samples))
+    assert learnt == [(week(n), n + 1) for n in (9, 9, 14, 14, 39, 39)]
+    assert len(untrained.project.earlier_models) == 2
+
+
+def test_a_mistyped_date_is_not_learnt_and_calls_for_no_training_when_it_comes(untrained):
+    untrained.round(week(3), HEAD + counts([100, 120, 90, 110]) + counts([9e5], 55))
+    first = untrained.project.model
+    assert (model_of(untrained).last_day, model_of(untrained).highest_value) == (week(3), 120)
+    for number in (4, 56):
+        untrained.round(week(number))
+        assert untrained.project.model == first
+
+
+def test_a_replay_from_before_the_first_sample_trains_when_there_are_some(untrained):
+    assert untrained.round(week(-2), HEAD + counts([3000, 4000])) == [("failure", "notice", "open")]
+    assert untrained.project.model is None
+    assert ALARM in untrained.round(week(1))
+
+
+def test_a_source_replay_learns_only_the_labelled_samples_of_its_time(tmp_path, unreported):
+    lab = Laboratory(tmp_path, "source")
+    lab.attend()
+    rows = waters(".S" * 12 + "T" * 12).splitlines()
+    labels = ["source", *["normal", "sewage"] * 12, *["tide"] * 12]
+    text = "".join(f"{row},{label}\n" for row, label in zip(rows, labels, strict=True))
+    with lab.workspace.editing(lab.id) as project:
+        stored = lab.workspace.keep(project, text.encode())
+        project.files.append(
+            File(
+                id="labelled",
+                name="labelled.csv",
+                stored=stored,
+                role="training",
+                added=datetime.now(),
+            )
+        )
+        project.task, project.settings.label = "train", "source"
+    lab.round(week(23), waters("..."))
+    assert (model_of(lab).classes, model_of(lab).samples) == (("normal", "sewage"), 24)
+    lab.round(week(35))
+    assert (model_of(lab).classes, model_of(lab).samples) == (("normal", "sewage", "tide"), 36)
+
+
+def test_falling_oxygen_is_told_as_a_fall(untrained):
+    with untrained.workspace.editing(untrained.id) as project:
+        projects.choose_training(project, "", "dissolved_oxygen", [12], [7], "")
+    steady = [9 + n % 5 / 10 for n in range(60)]
+    head = "site,date,dissolved_oxygen\n"
+    assert untrained.round(week(59), head + counts(steady)) == []
+    assert untrained.round(week(60), head + counts([*steady, 2])) == [("bloom", "notice", "open")]
+    assert untrained.said("bloom").startswith("Check, low or about to be: dissolved oxygen 2 mg/L")

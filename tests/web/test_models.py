@@ -103,7 +103,7 @@ def test_a_file_that_heads_its_sources_otherwise_is_asked_about_and_learnt_from(
 
 
 def test_each_files_own_answer_gives_its_sources_whatever_else_it_has(source, monkeypatch):
-    def train(files, label):
+    def train(files, label, **_):
         learnt.extend(read_samples(files[1:], label).table["label"])
         raise LimnosError("web.no_result")
 

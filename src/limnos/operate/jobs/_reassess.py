@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import cast
 
+import polars as pl
 from msgspec.structs import replace
 
 import limnos
@@ -17,7 +18,20 @@ from limnos.operate.jobs._corrections import corrections, note_overlooked, was_h
 from limnos.operate.jobs._overdue import LONG_AGO
 from limnos.operate.jobs._unattended import UnattendedWork
 from limnos.operate.projects import Work
-from limnos.operate.store import Conflict, Doubt, File, Outcome, Project, Workspace, encoded
+from limnos.operate.store import (
+    Conflict,
+    Doubt,
+    File,
+    Outcome,
+    Project,
+    Trained,
+    Workspace,
+    encoded,
+    rows_of,
+)
+
+# The days with results that call for a new model, and their share of those that it learnt.
+FEWEST_DAYS_BEHIND, SHARE_BEHIND = 5, 0.25
 
 
 def reassess(
@@ -32,7 +46,7 @@ def reassess(
     """Assess a project from its files. Returns the project as assessed, and what was found."""
     page, local = Work(workspace, doubts), now.replace(tzinfo=None)
     project = _with_versions_compared(page, project, before, local)
-    trains = unattended and _needs_training(project)
+    trains = unattended and _needs_training(page, project, local)
     untrained = _train(page, project, local) if trains else None
     project, work = workspace.project(project.id), UnattendedWork(page)
     try:
@@ -120,7 +134,7 @@ def _missed(
     ]
 
 
-def _needs_training(project: Project) -> bool:
+def _needs_training(work: Work, project: Project, now: datetime) -> bool:
     """Whether a round should train. It never replaces a model that the user chose or restored."""
     files = project.in_use("training")
     if project.task == "train":
@@ -128,7 +142,31 @@ def _needs_training(project: Project) -> bool:
     if (model := project.model) is None:  # With uploads alone, the user may still be choosing.
         return any(file.feed for file in files)
     is_newest = all(each.made <= model.made for each in project.earlier_models)
-    return bool(files and model.learnt) and is_newest and project.model_in_doubt
+    if not (files and model.learnt and is_newest):
+        return False
+    return project.model_in_doubt or _is_behind(work, project, model, now)
+
+
+def _is_behind(work: Work, project: Project, model: Trained, now: datetime) -> bool:
+    """Whether much that its files held was yet to come when a model learnt, and has now come.
+
+    So a model from a replay is not kept for good. One mistyped date is too little to count.
+    """
+    held = [
+        file.id
+        for file in project.in_use("training")
+        if file.id in model.learnt and (file.added <= model.made or not file.feed)
+    ]
+    if not held or now <= model.made:
+        return False
+    try:
+        results = work.readings.of(project, "training").observations
+    except LimnosError:  # The answer tells of that.
+        return False
+    day = pl.col("time").dt.date()
+    days = rows_of(project, results.select("file", day).unique()).filter(pl.col("id").is_in(held))
+    learnt, passed = (len(days.filter(day <= t.date()).unique("time")) for t in (model.made, now))
+    return passed - learnt >= max(FEWEST_DAYS_BEHIND, SHARE_BEHIND * learnt)
 
 
 def _train(page: Work, project: Project, now: datetime) -> Message | None:

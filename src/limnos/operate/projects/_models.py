@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 import limnos
 from limnos.bloom import BloomModel, built_in_schemes
-from limnos.bloom.data import DEFAULT_SCHEME
+from limnos.bloom.data import DEFAULT_SCHEME, until
 from limnos.messages import Message
 from limnos.models import Model
 from limnos.operate.projects._labels import label_headings
@@ -47,15 +47,16 @@ def choose_training(
 
 
 def train(work: Work, project: Project, now: datetime) -> Trained:
-    """Train a model and store it."""
+    """Train a model on what is dated up to `now`, and store it."""
     model: Model
     chosen = _task(work, project)
     if project.job == "bloom":
-        reading = work.checked_reading(project, "training")
+        today = project.settings.today or now.date()
+        reading, _ = until(work.checked_reading(project, "training"), today)
         model = limnos.bloom.train(reading, **chosen_in(project, "drivers"), **chosen)
     else:
         label = label_headings(work.readings.plain(project, "training"), project, chosen["label"])
-        model = limnos.source.train(work.uploads(project, "training"), label=label)
+        model = limnos.source.train(work.uploads(project, "training"), label=label, until=now)
     path = work.workspace.fresh_path(project, ".limnos")
     model.save(path)
     learnt = {file.id: project.how_read(file) for file in project.in_use("training")}
