@@ -86,9 +86,9 @@ def train(
     if method not in get_args(Method):
         raise LimnosError("source.no_such_method", method=method, methods=get_args(Method))
     SOURCE_SEED.check(seed)
-    samples = up_to(read_samples(inputs, label=headings, **options), until)
+    samples, later = up_to(read_samples(inputs, label=headings, **options), until)
     samples = with_one_name_a_site(in_one_order(samples))
-    notes = list(samples.messages)
+    notes = [*samples.messages, *later]
     if incidents is None:
         given = samples.table["label"]
         where = Message("source.where.column", files=samples.name, column=headings[0])

@@ -96,27 +96,24 @@ def _shared(values: Floats, labels: Codes) -> Flags:
     return np.asarray(in_two & (known.mean(axis=0) >= LEAST_MEASURED / 2))
 
 
-def up_to(samples: Samples, last: datetime | None) -> Samples:
-    """Without those that are dated after the `last` time, and with a note of them."""
+def up_to(samples: Samples, last: datetime | None) -> tuple[Samples, list[Message]]:
+    """The samples without those that are dated after the `last` time, and a note if any was."""
     if last is None or "time" not in samples.table:
-        return samples
+        return samples, []
     later = (samples.table["time"] > last.replace(tzinfo=None)).fill_null(False)
     if not later.any():
-        return samples
+        return samples, []
     if later.all():
         raise LimnosError("source.all_later", files=samples.name, time=last)
     rows, row = (~later).arg_true(), pl.col("row")
     aside = samples.set_aside.filter(row.is_in(rows.implode()))
-    return replace(
+    earlier = replace(
         samples,
         table=samples.table[rows],
         censored=samples.censored[rows],
         set_aside=aside.with_columns(row=rows.search_sorted(aside["row"])),
-        messages=(
-            *samples.messages,
-            Message("source.training.later", count=later.sum(), time=last),
-        ),
     )
+    return earlier, [Message("source.training.later", count=later.sum(), time=last)]
 
 
 def in_one_order(samples: Samples) -> Samples:
