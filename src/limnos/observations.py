@@ -108,8 +108,10 @@ def _keys(table: pl.DataFrame, time: str) -> pl.Expr:
 
 
 def _by_indicator(table: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
-    for name in sorted(table["indicator"].unique()):
-        yield name, table.filter(pl.col("indicator") == name).drop_nulls("key")
+    names, keyed = sorted(table["indicator"].unique()), not table["key"].has_nulls()
+    for name in names:
+        rows = table.filter(pl.col("indicator") == name) if names[1:] else table
+        yield name, rows if keyed else rows.drop_nulls("key")
 
 
 def _one_a_day(rows: pl.DataFrame, indicator: str) -> pl.DataFrame:

@@ -130,6 +130,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return int(status or 0)
 
 
+# CPython keeps frames in blocks of 16 kB, and maps and unmaps one at each call across the end of a
+# block. Deep in the imports that happened thousands of times. A large frame gets a larger block.
+main.__code__ = main.__code__.replace(co_stacksize=2**15)
+
+
 def _spare_idle_work() -> None:
     """Turn off library housekeeping that only slows a short command."""
     gc.set_threshold(200_000)  # by default, loading the libraries sets off hundreds of collections

@@ -3,7 +3,6 @@
 import os
 import sys
 import threading
-import webbrowser
 
 from limnos.cli import _terminal
 from limnos.cli._options import Folder
@@ -45,6 +44,8 @@ def serve(
     def announce(address: str) -> None:
         _terminal.say("cli.serving", address=address, workspace=workspace)
         if sys.stderr.isatty() and not no_browser:
+            import webbrowser
+
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     token = os.environ.get("LIMNOS_TOKEN", "").strip() or None

@@ -30,7 +30,8 @@ PLAIN = 0.75
 """The weight in the score of log(move / a large move)."""
 WHILE_LEARNING = 0.5
 """How much a score counts while there are too few days to say what is ordinary."""
-READINGS_AT_ONCE = 2048
+READINGS_AT_ONCE = 384
+"""Few enough that the layers stay in the processor's cache."""
 
 LEVEL_DAYS = 90
 LEVEL_BASE, LEVEL_GAIN = 2.8, 2.0

@@ -43,9 +43,9 @@ class History:
         A sample's `value` is the `reported` one, but half the limit for a non-detect. One that
         was too high to measure has none reported, and as its value any other of that day.
         """
-        series, units = {}, {}
+        series, units, results = {}, {}, reading.observations.drop("file", "row", "column")
         for name in dict.fromkeys([target, *(indicators_in(reading) if only is None else only)]):
-            days = daily(reading.observations.filter(pl.col("indicator") == name))
+            days = daily(results.filter(results["indicator"] == name))
             if len(days):
                 units[name] = _unit(name, days)
             if name == target:
@@ -87,9 +87,10 @@ class History:
             sums = (trailing(taken, series["value"], until, span) for span in SPANS)
             return np.column_stack([total / np.where(n > 0, n, np.nan) for total, n in sums])
 
-        own = means_at(days["site"])
-        served = means_at(stations_serving(self.service, indicator, days["site"]))
-        means = np.where(np.isnan(own[:, [1]]), served, own)
+        means = means_at(days["site"])
+        if (lacking := np.isnan(means[:, [1]])).any():
+            served = means_at(stations_serving(self.service, indicator, days["site"]))
+            means = np.where(lacking, served, means)
         month = means[:, [1]]
         return np.where(np.isnan(means) | np.isnan(month), month, means)
 

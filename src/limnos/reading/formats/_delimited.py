@@ -19,7 +19,6 @@ from limnos.messages import Place
 from limnos.output import SIMULATED_MARK
 from limnos.reading._codes import Why
 from limnos.reading.formats._grids import HEAD_ROWS, MAX_COLUMNS, Grid, NoTable, most_cells
-from limnos.reading.formats._markup import html_rows
 from limnos.reading.formats._zrxp import is_zrxp, zrxp_rows
 from limnos.reading.vocabulary import role_of
 
@@ -140,6 +139,8 @@ def _with_separators(data: bytes, name: str) -> bytes:
     if re.search(rb"\r(?!\n|\Z)", start):
         data = re.sub(rb"\r+\n|\r", b"\n", data)
     if re.match(rb"(?is)\s*(<.*)?<table", start):
+        from limnos.reading.formats._markup import html_rows  # which few files need
+
         return _as_tabbed(html_rows(data.decode()))
     if is_zrxp(data):
         return _as_tabbed(zrxp_rows(data.decode(), name))

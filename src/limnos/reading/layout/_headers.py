@@ -12,9 +12,9 @@ from limnos.indicators import Doubt, fold, key, speaks_of, taxon_of, unit_of_par
 from limnos.reading._options import ReadSettings
 from limnos.reading.formats import Grid
 from limnos.reading.vocabulary import (
-    EXPORTED_INDICATORS,
     PATTERNS,
     is_date,
+    is_exported_indicator,
     is_format,
     is_marker,
     role_of,
@@ -68,7 +68,7 @@ def kind_of(cell: str, settings: ReadSettings) -> str:
     if role := role_of(cell)[0]:
         return role
     known = settings.catalogue.identify(cell).doubt != Doubt.UNKNOWN_NAME
-    return "indicator" if known or key(cell) in EXPORTED_INDICATORS else ""
+    return "indicator" if known or is_exported_indicator(cell) else ""
 
 
 def find_header(grid: Grid, settings: ReadSettings) -> Header | None:

@@ -19,7 +19,6 @@ from limnos.reading.vocabulary._spellings import (
 )
 from limnos.reading.vocabulary._words import (
     CELL_WORDS,
-    EXPORTED_INDICATORS,
     PATTERNS,
     ROLES,
     STATEMENTS,
@@ -30,6 +29,7 @@ from limnos.reading.vocabulary._words import (
     by_distinct,
     exports_with,
     folded,
+    is_exported_indicator,
     is_housekeeping,
     is_marker,
     of_each,
@@ -44,7 +44,6 @@ __all__ = [
     "CELL_WORDS",
     "CLOCK",
     "DAY_ZERO",
-    "EXPORTED_INDICATORS",
     "HALF_DAY",
     "MONTH",
     "MONTHS",
@@ -63,6 +62,7 @@ __all__ = [
     "folded",
     "is_clock",
     "is_date",
+    "is_exported_indicator",
     "is_format",
     "is_housekeeping",
     "is_marker",

@@ -69,13 +69,19 @@ class Export(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True)
 
 
 _EXPORTS = msgspec.convert(packaged(__package__, "exports.toml")["exports"], list[Export])
-EXPORTED_INDICATORS = {
-    key(heading)
+_EXPORTED = {
+    key(heading): heading
     for e in _EXPORTS
     if e.holds == [{}]
     for heading, rule in e.columns.items()
-    if rule != "ignore" and not standard().units.knows(heading)
+    if rule != "ignore"
 }
+
+
+def is_exported_indicator(cell: str) -> bool:
+    """Whether a known export heads an indicator so."""
+    heading = _EXPORTED.get(key(cell))
+    return heading is not None and not standard().units.knows(heading)
 
 
 def exports_with(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from difflib import get_close_matches
 from functools import cached_property
@@ -59,6 +59,7 @@ class Evidence:
     reading: Reading  # with what is dated after today
     samples: pl.DataFrame  # those that the forecast goes by: see Dataset.samples
     today: date
+    derived: dict[str, pl.DataFrame] = field(default_factory=dict, init=False)  # a finder's cache
 
     @property
     def entry(self) -> Indicator:

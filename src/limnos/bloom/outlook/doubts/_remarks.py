@@ -71,7 +71,9 @@ def _remarks(evidence: Evidence) -> Iterator[_Remark]:
         for level in evidence.model.scheme.levels[1:]
         for name in (level, *SIGNS["levels"].get(level, ()))
     ]
-    for site, day, file, row, column, text, is_stock in _current(evidence).iter_rows():
+    if "remarks" not in evidence.derived:
+        evidence.derived["remarks"] = _current(evidence)
+    for site, day, file, row, column, text, is_stock in evidence.derived["remarks"].iter_rows():
         heading = fold(column or "")
         # A level of the scheme's, in a column of alerts, is weighed against the results instead.
         is_weighed = WORDS["alert"].search(heading) and any(n in fold(text) for n in names)

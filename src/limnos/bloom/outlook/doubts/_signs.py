@@ -166,7 +166,7 @@ def scums(evidence: Evidence) -> Iterator[pl.DataFrame]:
 
 def own_site(cells: pl.DataFrame, evidence: Evidence) -> pl.Expr:
     """Each cell's site. It is null, for any site, where the file names none."""
-    unnamed = evidence.reading.tables.filter(~pl.col("site_given"))["file"]
+    unnamed = [sheet.name for sheet in evidence.reading.sheets if not sheet.site_given]
     counted = pl.col("site").is_in(evidence.latest["site"].implode())
     site = pl.col("site").replace(evidence.misspelt(cells["site"]))
-    return pl.when(counted).then("site").when(~pl.col("file").is_in(unnamed.implode())).then(site)
+    return pl.when(counted).then("site").when(~pl.col("file").is_in(unnamed)).then(site)
