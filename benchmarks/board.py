@@ -4,64 +4,66 @@ uv run benchmarks/board.py [--small]
 """
 
 import argparse
-import re
-import statistics
-import subprocess
 import tempfile
 import threading
 import time
+from datetime import timedelta
+from itertools import count
 from pathlib import Path
+from statistics import median
 
-import requests
-from rounds import Network
-from timing import LIMNOS
+from rounds import MIDNIGHT, Network
+from timing import server
 
 DAYS = 45
 
 
-def seconds(session, address, times):
-    taken = []
-    for _ in range(times):
-        start = time.perf_counter()
-        session.get(address, timeout=120).raise_for_status()
-        taken.append(time.perf_counter() - start)
-        time.sleep(0.05)
-    return statistics.median(taken)
+def seconds(request):
+    time.sleep(0.05)
+    start = time.perf_counter()
+    request()
+    return time.perf_counter() - start
 
 
 def measured(folder, sites, times):
     network = Network(folder, sites, DAYS, spills=True)
     network.round(0)
-    words = ["serve", "--workspace", network.workspace, "--port", "0", "--every", "0"]
-    with subprocess.Popen([LIMNOS, *words], stderr=subprocess.PIPE, text=True) as server:
-        try:
-            address = re.search(r"http://[\d.:]+", server.stderr.readline())[0]
-            session = requests.Session()
-            project = session.get(f"{address}/api/projects", timeout=60).json()[0]["id"]
-            pages = {
-                "the board": "/",
-                "the board, filtered": "/?text=station+17",
-                "a station's page": f"/projects/{project}/site?name=station+7&span=month",
-                "the incidents": "/incidents",
-            }
-            found = {name: seconds(session, address + path, times) for name, path in pages.items()}
-            found["the board, just after a change"] = statistics.median(
-                changed(session, address, project) for _ in range(times)
-            )
-            going = threading.Thread(target=network.round)
-            going.start()
-            during = []
-            while going.is_alive():
-                during.append(seconds(session, address, 1))
-            return found | {"the board, during a round": statistics.median(during)}
-        finally:
-            server.kill()
+    with server(network.workspace, options=("--every", "0")) as client:
+        project = client.get("/api/projects").json()[0]["id"]
+        site = f"/projects/{project}/site"
+        # Another month each time, so that no chart has been drawn before.
+        ends = (MIDNIGHT - timedelta(hours=n) for n in count())
+
+        def month():
+            asked = {"name": "station 7", "span": "month", "end": f"{next(ends):%Y-%m-%dT%H:%M}"}
+            for path in (site, f"{site}/chart.svg"):
+                client.get(path, params=asked).raise_for_status()
+
+        def page(path):
+            return lambda: client.get(path).raise_for_status()
+
+        live = {"the board": page("/"), "a station's month, with its chart": month}
+        pages = live | {
+            "the board, filtered": page("/?text=station+17"),
+            "the incidents": page("/incidents"),
+        }
+        found = {name: median(seconds(each) for _ in range(times)) for name, each in pages.items()}
+        found["the board, just after a change"] = median(
+            changed(client, project) for _ in range(times)
+        )
+        going = threading.Thread(target=network.round)
+        going.start()
+        during = []
+        while going.is_alive():
+            during.append([seconds(each) for each in live.values()])
+        for name, taken in zip(live, zip(*during, strict=True), strict=True):
+            found[f"{name}, during a round"] = median(taken)
+    return found
 
 
-def changed(session, address, project):
-    name = {"name": f"simulated {time.time()}"}
-    session.post(f"{address}/projects/{project}/rename", name, allow_redirects=False, timeout=60)
-    return seconds(session, address, 1)
+def changed(client, project):
+    client.post(f"/projects/{project}/rename", data={"name": f"simulated {time.time()}"})
+    return seconds(lambda: client.get("/").raise_for_status())
 
 
 if __name__ == "__main__":

@@ -3,9 +3,11 @@
     uv run benchmarks/bulletin.py FOLDER_OF_EXPORTS EARLIER_LIMNOS
 
 Each release forecasts with a model that it trained on the same files. On the page, the last
-three files come one at a time, each timed from its upload until the bulletin has been fetched.
+file of each subfolder comes by itself, and is timed from its upload until the bulletin has been
+fetched. The mean is given, since an export of counts changes more charts than one of weather.
 """
 
+import statistics
 import sys
 import tempfile
 import time
@@ -45,9 +47,10 @@ def on_the_page(program, exports):
             client.get(f"{project}/report").raise_for_status()
             return time.perf_counter() - start
 
-        upload(files[:-3])
+        late = list({path.parent: path for path in files}.values())
+        upload([path for path in files if path not in late])
         finish("train")
-        return min(map(week, files[-3:]))
+        return statistics.mean(map(week, late))
 
 
 if __name__ == "__main__":

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from limnos.indicators import fold
 
 
+@lru_cache(maxsize=16384)
 def site_key(name: str) -> str:
     """The same for names that differ only by case, accents, spacing, a final stop or 12 and 12.0.
 

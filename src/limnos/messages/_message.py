@@ -87,6 +87,8 @@ def quantity(value: float | None, unit: str = "", censored: str = "") -> Message
 
 def _plain(value: Any) -> Any:
     """A value that can be compared, hashed and stored."""
+    if type(value) in (str, int, float):
+        return value
     if hasattr(value, "tolist"):  # of NumPy
         value = value.tolist()
     if isinstance(value, PathLike | BaseException):

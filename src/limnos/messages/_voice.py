@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from string import Formatter
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from limnos.messages._message import BARE_LEVEL, Message, Place
 from limnos.messages._numbers import amount, chance, day, month
 
 MOST_LISTED = 8
+_GROUP = re.compile(r"\w+\.[a-z]")
 # How a list is written: what parts its items, what parts the last two, and how many are shown.
 _LISTS = {
     "list": ("comma", "and", MOST_LISTED),
@@ -105,11 +107,13 @@ class Voice:
             return self(value)
         if isinstance(value, Place):
             return self(_place(value))
+        if not style:
+            return format(value)
         if style == "option":
             return self.option(value)
         if style == "quoted":
             return self("common.quoted", text=value)
-        if re.match(r"\w+\.[a-z]", style):  # The value is a code in that group.
+        if _GROUP.match(style):  # The value is a code in that group.
             is_open = style.startswith("names.")
             return self.known(style, value) if is_open else self(f"{style}.{value}")
         if self.language != "en" and re.search("%[bB]", style):  # Python's months are English.
@@ -136,7 +140,7 @@ class Voice:
     def _filled(self, template: str, message: Message) -> str:
         """Only the template has fields: braces in a user's text stay text."""
         parts = []
-        for text, field, style, _ in Formatter().parse(template):
+        for text, field, style, _ in _fields_of(template):
             parts.append(text)
             if field == "file" and message.place:
                 parts.append(message.place.file)
@@ -149,6 +153,11 @@ class Voice:
 
 
 CLI, PYTHON, PAGE, API = Voice("cli"), Voice("python"), Voice("page"), Voice("api")
+
+
+@cache
+def _fields_of(template: str) -> list[tuple[str, str | None, str | None, str | None]]:
+    return list(Formatter().parse(template))
 
 
 def _place(place: Place) -> Message:

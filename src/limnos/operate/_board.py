@@ -40,9 +40,10 @@ class View:
         words, names = text.casefold().split(), self.status.projects
 
         def matches(row: SiteStatus) -> bool:
+            if project not in ("", row.project) or (group and group != row.group):
+                return False
             name = f"{row.site} {names[row.project]}".casefold()
-            is_wanted = project in ("", row.project) and group in ("", row.group)
-            return is_wanted and all(word in name for word in words)
+            return all(word in name for word in words)
 
         if not (words or project or group):
             return list(self.rows)
