@@ -1,3 +1,4 @@
+import gc
 import os
 from dataclasses import dataclass
 
@@ -10,9 +11,17 @@ from limnos.cli import main
 if "PYTEST_XDIST_WORKER" in os.environ:
     for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(name, "1")
+    os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
+
+# As the command does. Searching thousands of tests and their imports for cycles is slow.
+gc.set_threshold(200_000)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @dataclass

@@ -10,6 +10,11 @@ from limnos import demo, progress
 from limnos.parallel import parallel_map
 
 
+@pytest.fixture(autouse=True)
+def every_core(monkeypatch):
+    monkeypatch.delenv("LOKY_MAX_CPU_COUNT", raising=False)
+
+
 def test_outcomes_come_in_order_and_each_is_reported():
     steps = []
     with progress.listen(lambda *step: steps.append(step)):
@@ -17,8 +22,9 @@ def test_outcomes_come_in_order_and_each_is_reported():
     assert steps == [("Fitting", done, 3) for done in range(4)]
 
 
-@pytest.mark.skipif(joblib.cpu_count() < 2, reason="one core starts no workers")
 def test_workers_leave_ctrl_c_to_their_parent():
+    if joblib.cpu_count() < 2:
+        pytest.skip("one core starts no workers")
     handlers = parallel_map(
         signal.getsignal, [signal.SIGINT] * 2, what="progress.fitting", prefer="processes"
     )

@@ -4,8 +4,6 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
 
 from limnos import Question
 from limnos.messages import Message
@@ -269,10 +267,10 @@ def test_one_incident_gives_a_model_but_no_score(limnos_command, tmp_path):
     assert "source.not_scored" in codes(named)
 
 
-@pytest.mark.parametrize("known", [["site"], ["time"], ["site", "time"], []])
-@settings(max_examples=2, phases=[Phase.generate])
-@given(seed=st.integers(1, 1000), columns=st.permutations(range(6)))
-def test_the_order_of_rows_and_columns_changes_no_model(known, seed, columns, tmp_path_factory):
+@pytest.mark.parametrize(
+    ("seed", "known"), [*enumerate([["site"], ["time"], ["site", "time"], []])]
+)
+def test_the_order_of_rows_and_columns_changes_no_model(known, seed, tmp_path_factory):
     rng = np.random.default_rng(seed)
     rows = waters(15, spread=1, seed=seed)
     pick = pl.Series(rng.integers(12, size=len(rows)))
@@ -282,7 +280,7 @@ def test_the_order_of_rows_and_columns_changes_no_model(known, seed, columns, tm
         ph=pl.when(pick > 0).then(pl.col("ph").round(0)),
         turbidity=pl.when(pl.col("turbidity") < 3).then(pl.lit("<3")).otherwise("turbidity"),
     )
-    shuffled = rows[rng.permutation(len(rows)), list(columns)]
+    shuffled = rows[rng.permutation(len(rows)), rng.permutation(rows.width).tolist()]
     saved = []
     for table in (rows, shuffled):
         path = tmp_path_factory.mktemp("order") / "model.limnos"
