@@ -147,3 +147,11 @@ def test_oxygen_that_falls_to_nothing_is_an_alarm_if_another_probe_moves_with_it
 def test_a_sonde_that_gives_zeros_does_not_bear_its_own_oxygen_out():
     zeros = dict.fromkeys(("dissolved_oxygen", "ph", "turbidity", "water_temperature"), 0)
     assert of_kind(watched(with_values(clean(), between(5), **zeros)), "change") == []
+
+
+def test_nor_does_a_probe_that_has_just_been_failing():
+    failing = with_values(clean(), between(9, 8), conductivity=0)
+    slug = {"dissolved_oxygen": 0, "conductivity": 1.2 * pl.col("conductivity")}
+    found = watched(with_values(failing, between(5), **slug)).found
+    assert [e.fault for e in found if "dissolved_oxygen" in e.indicators] == ["dead"]
+    assert "alarm" not in {e.severity for e in found}

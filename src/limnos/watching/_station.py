@@ -233,18 +233,19 @@ def _failures(
         probes.append((values, bounded))
     hung = logger_stuck(clock, [place for place, _ in places], probes)
 
-    def leaps(rows: Iterable[int], *, worst: Fault = Fault.VISIT) -> Flags:
-        """Whether one of these probes leaps, with no fault beyond the `worst`."""
+    def leaps(rows: Iterable[int], *, working: bool = False) -> Flags:
+        """Whether one of these probes leaps. One that is `working` has had no fault for a day."""
         leapt = np.zeros_like(hung)
         for row in rows:
-            leapt[places[row][0]] |= _sudden(owns[row], series[row].values) & (found[row] <= worst)
+            counts = latest(found[row] != Fault.NONE) < owns[row].back(DAY) if working else True
+            leapt[places[row][0]] |= _sudden(owns[row], series[row].values) & counts
         return leapt
 
     # Water can lose all its oxygen between two readings. It has, if a working probe leapt too.
     for known, faults, (place, at) in zip(traits, found, places, strict=True):
         if known.falls_to_nil and (nil := faults == Fault.DEAD).any():
             others = (row for row, other in enumerate(traits) if not other.falls_to_nil)
-            borne_out = _began_with(nil[at] & (at >= 0), leaps(others, worst=Fault.NONE))
+            borne_out = _began_with(nil[at] & (at >= 0), leaps(others, working=True))
             faults[borne_out[place]] = Fault.NONE
     cells = [(f == Fault.DRY)[at] & (at >= 0) for f, (_, at) in zip(found, places, strict=True)]
     cells = [dry for dry, known in zip(cells, traits, strict=True) if known.dry]
