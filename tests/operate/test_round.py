@@ -290,7 +290,7 @@ def test_a_drift_too_slow_for_an_alarm_is_one_notice_that_outlasts_rounds_with_n
     assert told == [(1, "drift", "notice", True)]
     assert river.run(river.time.replace(tzinfo=UTC) + STEP / 3) == []
     (going,) = incidents.incidents(river.workspace, open_only=True)
-    assert PYTHON(going.condition.headline) == "pH has drifted far"
+    assert PYTHON(going.condition.headline) == "pH far from usual for days"
     assert (river.standing.state, river.standing.severity) == ("shifted", "notice")
     (project,) = river.workspace.projects
     now = river.time.replace(tzinfo=UTC)
