@@ -323,3 +323,13 @@ def test_blanking_an_alarms_values_withdraws_it_and_gives_no_all_clear_for_a_day
         river.log(hours)
         river.run()
         assert is_quiet() == quiet
+
+
+def test_blanking_the_values_of_a_drift_puts_its_site_in_doubt(river):
+    for half_day in range(1, 41):
+        river.log(12, shift=-0.04 * half_day)
+    assert river.run() == [(1, "drift", "notice", True)]
+    rows = river.file.read_text().splitlines(keepends=True)
+    rows[-300:-100] = [row.rpartition(",")[0] + ",\n" for row in rows[-300:-100]]
+    river.file.write_text("".join(rows))
+    assert ("delivery", "notice", True) in [told[1:] for told in river.run()]

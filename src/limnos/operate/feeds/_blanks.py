@@ -3,7 +3,7 @@
 A row or a column that is gone takes nothing back, since exports are often cut or rolled.
 """
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import polars as pl
 
@@ -21,6 +21,8 @@ _CELL = pl.Schema(
 )
 _NO_RESULT = Reason.NO_VALUE, Reason.MISSING, Reason.PENDING, Reason.REJECTED
 _TIME, _ROW = pl.col("time"), pl.col("row")
+_BEFORE_A_DRIFT = timedelta(days=15)
+"""A drift is told from the fortnight of whole days before it."""
 
 
 def blanks_in(
@@ -78,13 +80,12 @@ def withdraw(kept: FeedStore, file: File, blanks: pl.DataFrame, now: datetime) -
     if lost.is_empty():
         return False
     going = incidents.OpenIncidents(incidents.incidents(workspace, project_id, open_only=True))
-    spans = lost.group_by("site").agg(first=_TIME.min(), last=_TIME.max())
+    spans = lost.group_by("site", "indicator").agg(first=_TIME.min(), last=_TIME.max())
     told = {
         site
-        for site, first, last in spans.rows()
+        for site, indicator, first, last in spans.rows()
         for each in going.at(site)
-        if each.severity != "log" and (end := each.condition.end)
-        if each.condition.start <= last and first <= end
+        if each.severity != "log" and _rests_on(each.condition, indicator, first, last)
     }
     said = Message(
         "feed.blanked",
@@ -102,3 +103,9 @@ def withdraw(kept: FeedStore, file: File, blanks: pl.DataFrame, now: datetime) -
         known.sites = sorted({*sites, *(known.sites or file.sites)})
     _troubles.note(file, fault, details, now, sites=sorted(sites), lapses=True, old=not told)
     return True
+
+
+def _rests_on(found: incidents.Condition, indicator: str, first: datetime, last: datetime) -> bool:
+    if found.kind == "drift":  # It has no end, and lasts while rounds find it.
+        return indicator in found.indicators and found.start - _BEFORE_A_DRIFT <= last
+    return found.end is not None and found.start <= last and first <= found.end
