@@ -109,7 +109,7 @@ def _median_day(probe: Probe) -> _MedianDay:
         most[(days[:, -LASTING:] <= line).all(axis=1)] = np.nan
         return np.array([edge, line, *(np.where(x > line, x, np.nan) for x in (begun, most))])
 
-    return _MedianDay(*baseline.clock.learnt("median day", learn)[..., -1])
+    return _MedianDay(*baseline.clock.learnt("far days", learn)[..., -1])
 
 
 def _outgrown(past: Range, days: int) -> Values:
