@@ -1,6 +1,7 @@
 """Bloom and source projects in a round. All the data is simulated."""
 
 import random
+import re
 import subprocess
 import sys
 from datetime import UTC, date, datetime, timedelta
@@ -581,12 +582,14 @@ def test_a_replay_from_before_the_first_sample_trains_when_there_are_some(untrai
     assert ALARM in untrained.round(week(1))
 
 
-def test_a_source_replay_learns_only_the_labelled_samples_of_its_time(tmp_path, unreported):
+@pytest.mark.parametrize("clock", ["", " 17:00"], ids=["days", "hours ahead of the round"])
+def test_a_source_replay_learns_only_the_labelled_samples_of_its_day(tmp_path, unreported, clock):
     lab = Laboratory(tmp_path, "source")
     lab.attend()
     rows = waters(".S" * 12 + "T" * 12).splitlines()
     labels = ["source", *["normal", "sewage"] * 12, *["tide"] * 12]
     text = "".join(f"{row},{label}\n" for row, label in zip(rows, labels, strict=True))
+    text = re.sub(r"-\d\d-\d\d", rf"\g<0>{clock}", text)
     with lab.workspace.editing(lab.id) as project:
         stored = lab.workspace.keep(project, text.encode())
         project.files.append(

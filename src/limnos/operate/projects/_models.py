@@ -1,6 +1,6 @@
 """Training a project's model, and putting one in the place of another."""
 
-from datetime import datetime
+from datetime import datetime, time
 from typing import Any, cast
 
 from msgspec.structs import replace
@@ -47,7 +47,7 @@ def choose_training(
 
 
 def train(work: Work, project: Project, now: datetime) -> Trained:
-    """Train a model on what is dated up to `now`, and store it."""
+    """Train a model on what is dated up to the day of `now`, and store it."""
     model: Model
     chosen = _task(work, project)
     if project.job == "bloom":
@@ -56,7 +56,8 @@ def train(work: Work, project: Project, now: datetime) -> Trained:
         model = limnos.bloom.train(reading, **chosen_in(project, "drivers"), **chosen)
     else:
         label = label_headings(work.readings.plain(project, "training"), project, chosen["label"])
-        model = limnos.source.train(work.uploads(project, "training"), label=label, until=now)
+        last = datetime.combine(now.date(), time.max)  # A laboratory's clock may be hours ahead.
+        model = limnos.source.train(work.uploads(project, "training"), label=label, until=last)
     path = work.workspace.fresh_path(project, ".limnos")
     model.save(path)
     learnt = {file.id: project.how_read(file) for file in project.in_use("training")}
