@@ -72,3 +72,8 @@ def test_a_table_written_in_pieces_has_one_header(tmp_path, monkeypatch, rows):
 def test_a_single_precision_number_gains_no_digits(tmp_path):
     write_csv(pl.DataFrame({"score": [0.0127]}, {"score": pl.Float32}), tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text("utf-8-sig").split() == ["score", "0.0127"]
+
+
+def test_a_heading_that_looks_like_a_pattern_keeps_its_guarded_cells(tmp_path):
+    write_csv(pl.DataFrame({"^a.*$": ["=1"], "b": ["x"]}), tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text("utf-8-sig").split() == ["^a.*$,b", "'=1,x"]

@@ -91,11 +91,12 @@ def stream_csv(table: pl.DataFrame, stream: BinaryIO, *, include_bom: bool = Fal
 
 
 def _as_text(cells: pl.Series) -> pl.Series:
-    if not cells.str.contains(f"^({FORMULA_START}|$)").any():
+    plain = cells.alias("text")  # Polars would take a name such as ^a$ for a pattern.
+    if not plain.str.contains(f"^({FORMULA_START}|$)").any():
         return cells
     text = pl.first()
     guarded = text.str.replace(f"^({FORMULA_START})", "'$1")
     # A negative number is no formula.
     # Null, not "", so that an empty cell is written without quotes.
     safe = pl.when(text.str.contains(_NEGATIVE)).then(text).when(text != "").then(guarded)
-    return cells.to_frame().select(safe).to_series()
+    return plain.to_frame().select(safe).to_series().alias(cells.name)
