@@ -114,12 +114,11 @@ def weekly(heading, usual, last):
 @pytest.mark.parametrize(
     ("heading", "usual", "whole", "cuts"),
     [
-        ("cyanobacteria", "120.0", "45200.0", ["4", "45", "452", "45200."]),
+        ("cyanobacteria", "120.0", "45200.0", ["45200."]),
         ("cyanobacteria", "1.20E+02", "4.52E+04", ["4", "4.", "4.52", "4.52E", "4.52E+0"]),
-        ("cyanobacteria", "120 cells/mL", "45200 cells/mL", ["45"]),
         ("cyanobacteria", "120", "<5000", ["<"]),
-        ("Microcystin (µg/L)", "0.15", "12.40", ["1", "12."]),
-        ("parameter\tvalue", "microcystin\t0.15", "microcystin\t12.40", ["microcystin\t1"]),
+        ("Microcystin (µg/L)", "0.15", "12.40", ["12."]),
+        ("parameter\tvalue", "microcystin\t0.15", "microcystin\t12.40", ["microcystin\t12."]),
     ],
 )
 def test_a_count_or_a_toxin_that_lacks_its_ending_was_cut(tmp_path, heading, usual, whole, cuts):
@@ -128,6 +127,21 @@ def test_a_count_or_a_toxin_that_lacks_its_ending_was_cut(tmp_path, heading, usu
         assert codes(read_text(tmp_path, text)) == ["reading.left_out.cut"]
         assert "reading.left_out.cut" not in codes(read_text(tmp_path, text + "\n"))
     assert read_text(tmp_path, weekly(heading, usual, whole)).observations.height == 7
+
+
+@pytest.mark.parametrize(
+    ("heading", "usual", "last"),
+    [
+        ("cyanobacteria", "120.0", "45"),
+        ("cyanobacteria", "120 cells/mL", "250000"),
+        ("Microcystin (µg/L)", "0.15", "25"),
+        ("parameter\tvalue", "microcystin\t0.15", "microcystin\t1"),
+    ],
+)
+def test_a_whole_number_that_may_be_cut_is_a_lower_bound(tmp_path, heading, usual, last):
+    reading = read_text(tmp_path, weekly(heading, usual, last))
+    assert reading.observations.select("value", "censored").row(-1) == (int(last.split()[-1]), ">")
+    assert codes(reading) == ["reading.at_least"]
 
 
 @pytest.mark.parametrize(

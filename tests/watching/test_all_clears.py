@@ -216,3 +216,12 @@ def test_a_daily_discharge_is_not_over_at_a_weekend(quiet_days, told):
 def test_a_long_alarm_that_is_over_leaves_no_drift():
     (status,) = watched(mixed(clean(60, 60), SEWAGE, 0.9, 24 * 6, 10)).stations
     assert status.drifts == ()
+
+
+@pytest.mark.parametrize("back", range(0, 24 * 7, 31))
+def test_a_discharge_on_three_days_a_week_is_a_notice_between_them(back):
+    time = pl.col("time").dt
+    flows = between(24 * 70) & time.weekday().is_in([1, 3, 5]) & time.hour().is_between(14, 17)
+    river = with_values(clean(60, 100), flows, conductivity=3 * pl.col("conductivity"))
+    (status,) = watched(river.filter(~between(back))).stations
+    assert [move.indicator for move in status.drifts] == ["conductivity"]

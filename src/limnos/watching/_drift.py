@@ -20,7 +20,8 @@ UNUSUAL = 1.75
 """In margins beyond the median day's highest or lowest reading."""
 LASTING = 3
 """The days in a row that go so far, before anyone is told."""
-FORTNIGHT = 14
+FORTNIGHT, RECURRING = 14, 4
+"""So many days of a fortnight are enough, at a level that used to be an alarm."""
 LEAST_SHARE = 0.25
 """A drift must exceed this share of the alarm margin, since a working probe drifts that far."""
 
@@ -89,7 +90,7 @@ class _MedianDay(NamedTuple):
     """What each of the last LASTING whole days reached, if that is past the line. Else NaN."""
     established: Values
     """What most days of the last fortnight reached, if that is past the line and the water has not
-    been back for LASTING days. Else NaN."""
+    been back for LASTING days. RECURRING days will do at a level that was an alarm. Else NaN."""
 
 
 def _median_day(probe: Probe) -> _MedianDay:
@@ -105,7 +106,9 @@ def _median_day(probe: Probe) -> _MedianDay:
             :, -1 - FORTNIGHT : -1
         ]
         begun = days[:, -LASTING:].min(axis=1, keepdims=True)
-        most = -np.sort(-days)[:, [FORTNIGHT // 2]]
+        highest = -np.sort(-days)
+        most, some = highest[:, [FORTNIGHT // 2]], highest[:, [RECURRING - 1]]
+        most = np.where(most > line, most, np.where(some > outgrown, some, np.nan))
         most[(days[:, -LASTING:] <= line).all(axis=1)] = np.nan
         return np.array([edge, line, *(np.where(x > line, x, np.nan) for x in (begun, most))])
 

@@ -242,9 +242,12 @@ def _failures(
         return leapt
 
     # Water can lose all its oxygen between two readings. It has, if a working probe leapt too.
+    # An optical one leaps too often to count.
     for known, faults, (place, at) in zip(traits, found, places, strict=True):
         if known.falls_to_nil and (nil := faults == Fault.DEAD).any():
-            others = (row for row, other in enumerate(traits) if not other.falls_to_nil)
+            others = (
+                row for row, other in enumerate(traits) if not (other.falls_to_nil or other.ratio)
+            )
             borne_out = _began_with(nil[at] & (at >= 0), leaps(others, working=True))
             faults[borne_out[place]] = Fault.NONE
     cells = [(f == Fault.DRY)[at] & (at >= 0) for f, (_, at) in zip(found, places, strict=True)]

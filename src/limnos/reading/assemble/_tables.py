@@ -20,10 +20,9 @@ from limnos.reading.cells import (
     read_rows,
     split_by_unit,
     taxon_measures,
-    truncated_column,
     wide_measures,
     with_guesses,
-    without_truncated_cell,
+    with_last_line_judged,
 )
 from limnos.reading.formats import Grid, NoTable, Source
 from limnos.reading.layout import (
@@ -142,9 +141,9 @@ def _table(grid: Grid, layout: Layout, site: str, fallback: str, settings: ReadS
             raise NoTable("reading_error.housekeeping", grid.place(), Why.HOUSEKEEPING)
         raise NoTable("reading_error.no_measurements", grid.place(), Why.NO_MEASUREMENTS)
     notes: list[Message] = []
-    written, cut = layout, truncated_column(layout, settings.catalogue)
-    layout = written if cut is None else without_truncated_cell(written, cut)
-    rows = read_rows(layout, site or fallback, settings, notes, cut=cut is not None)
+    written = layout
+    layout, cut = with_last_line_judged(written, settings.catalogue, notes)
+    rows = read_rows(layout, site or fallback, settings, notes, cut=cut)
     if layout.first("taxon"):
         found = taxon_measures(layout, rows, settings, notes)
     elif layout.first("value"):

@@ -4,7 +4,7 @@ from limnos.reading.cells._date_parts import days_named
 from limnos.reading.cells._formatted import as_meant
 from limnos.reading.cells._guesses import with_guesses
 from limnos.reading.cells._hidden_sites import ask_for_site
-from limnos.reading.cells._last_line import truncated_column, without_truncated_cell
+from limnos.reading.cells._last_line import with_last_line_judged
 from limnos.reading.cells._long import long_measures
 from limnos.reading.cells._measures import (
     CENSORED,
@@ -44,9 +44,8 @@ __all__ = [
     "read_rows",
     "split_by_unit",
     "taxon_measures",
-    "truncated_column",
     "wide_measures",
     "with_clocks",
     "with_guesses",
-    "without_truncated_cell",
+    "with_last_line_judged",
 ]

@@ -7,6 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from limnos.indicators import Catalogue, Doubt
+from limnos.messages import Message
 from limnos.reading.layout import MEASURE, Layout
 
 _ABOVE, _ENOUGH = 200, 30
@@ -20,15 +21,31 @@ _CLOCK = re.compile(r"\d:\d\d")
 _TIME_OF_DAY = re.compile(r"\d+:.*")
 
 
-def truncated_column(layout: Layout, catalogue: Catalogue) -> int | None:
+def with_last_line_judged(
+    layout: Layout, catalogue: Catalogue, notes: list[Message]
+) -> tuple[Layout, bool]:
+    """The table to read, and whether its last line is to be left out as cut."""
+    if (at := _truncated_column(layout, catalogue)) is None:
+        return layout, False
+    result = next((c for c in layout.having(MEASURE, "value") if c.position == at), None)
+    if result is None:  # It would be a new site or date.
+        return _with_last_cell(layout, at, None), True
+    *above, last = _last_lines(layout)
+    if not (_is_hazard(layout, last, catalogue) and _lacks_only_digits(last, above)):
+        return layout, True
+    # The rest could only add to it, and it may be high enough for an alarm as it stands.
+    place = layout.body.place(layout.body.first_row + layout.body.cells.height - 1, result.name)
+    notes.append(Message("reading.at_least", place, text=last[at]))
+    return _with_last_cell(layout, at, f">{last[at]}"), False
+
+
+def _truncated_column(layout: Layout, catalogue: Catalogue) -> int | None:
     """The column in which the last line breaks off, if it can be seen to."""
-    body = layout.body
-    if not body.unfinished or body.widths is None or body.transposed:
+    if not (lines := _last_lines(layout)):
         return None
-    rows = zip(body.cells.tail(_ABOVE).rows(), body.widths.tail(_ABOVE), strict=True)
-    *above, last = ([(cell or "").strip() for cell in row[:width]] for row, width in rows)
-    above, at = [line for line in above if any(line)], len(last) - 1
-    if body.broken:
+    *above, last = lines
+    at = len(last) - 1
+    if layout.body.broken:
         return at
     # A last line that starts unlike every other line is a footer.
     if not any(last) or (above and not any(_begins(line[0], last[0]) for line in above)):
@@ -48,13 +65,33 @@ def truncated_column(layout: Layout, catalogue: Catalogue) -> int | None:
     return at if _is_truncated(last[at], [line[at] for line in above], is_site=is_site) else None
 
 
-def without_truncated_cell(layout: Layout, at: int) -> Layout:
-    """Blank the cut cell, or it would be a new site or date. A cut result is kept to quote."""
-    if any(column.position == at for column in layout.having(MEASURE, "value")):
-        return layout
+def _last_lines(layout: Layout) -> list[list[str]]:
+    """The cells of a last line that has no line end, after those of the filled lines above it."""
+    body = layout.body
+    if not body.unfinished or body.widths is None or body.transposed:
+        return []
+    rows = zip(body.cells.tail(_ABOVE).rows(), body.widths.tail(_ABOVE), strict=True)
+    *above, last = ([(cell or "").strip() for cell in row[:width]] for row, width in rows)
+    return [*filter(any, above), last]
+
+
+def _with_last_cell(layout: Layout, at: int, text: str | None) -> Layout:
     cells = layout.body.cells
-    blanked = pl.when(pl.row_index() < cells.height - 1).then(pl.nth(at)).alias(cells.columns[at])
-    return replace(layout, body=replace(layout.body, cells=cells.with_columns(blanked)))
+    cell = pl.when(pl.row_index() < cells.height - 1).then(pl.nth(at)).otherwise(pl.lit(text))
+    cells = cells.with_columns(cell.alias(cells.columns[at]))
+    return replace(layout, body=replace(layout.body, cells=cells))
+
+
+def _lacks_only_digits(last: Sequence[str], above: Sequence[Sequence[str]]) -> bool:
+    """Whether a laboratory's line has all its cells, and ends in a whole number with no exponent
+    to come. A logger's line is soon finished, and can be waited for."""
+    at = len(last) - 1
+    return (
+        last[at].isdecimal()
+        and _is_unfinished_number(last[at], above, at)
+        and all(len(line) == len(last) and "e+" not in _ending(line[at]) for line in above)
+        and not any(map(_CLOCK.search, last))
+    )
 
 
 def _is_hazard(layout: Layout, line: Sequence[str], catalogue: Catalogue) -> bool:
