@@ -13,6 +13,9 @@ if "PYTEST_XDIST_WORKER" in os.environ:
         os.environ.setdefault(name, "1")
     os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
 
+# Or each of the many programs that tests start would compile the package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 # As the command does. Searching thousands of tests and their imports for cycles is slow.
 gc.set_threshold(200_000)
 

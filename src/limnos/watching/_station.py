@@ -44,6 +44,8 @@ LONGEST_VISIT = 6 * HOUR
 """A longer visit may be a bare date or a typo, so its readings still count as the water's."""
 FOULED = 6 * HOUR
 """An optical probe counts as fouled for this long after a wild reading that halved at the next."""
+LEAP, FAR_LEAP = 2, 5
+"""In multiples of a usual day's largest step. Only a far leap can lead to an alarm."""
 LEAST_RATIO = 0.02
 """The resolution of an indicator that varies by ratios is never finer than this."""
 
@@ -234,11 +236,12 @@ def _failures(
     hung = logger_stuck(clock, [place for place, _ in places], probes)
 
     def leaps(rows: Iterable[int], *, working: bool = False) -> Flags:
-        """Whether one of these probes leaps. One that is `working` has had no fault for a day."""
+        """Whether one of these probes leaps. If `working`, far, and with no fault for a day."""
         leapt = np.zeros_like(hung)
         for row in rows:
             counts = latest(found[row] != Fault.NONE) < owns[row].back(DAY) if working else True
-            leapt[places[row][0]] |= _sudden(owns[row], series[row].values) & counts
+            sudden = _sudden(owns[row], series[row].values, FAR_LEAP if working else LEAP)
+            leapt[places[row][0]] |= sudden & counts
         return leapt
 
     # Water can lose all its oxygen between two readings. It has, if a working probe leapt too.
@@ -273,11 +276,11 @@ def _began_with(runs: Flags, leapt: Flags) -> Flags:
     return np.asarray(runs & (latest((leapt | earlier(leapt)) & at_onset) >= began))
 
 
-def _sudden(clock: Clock, values: Values) -> Flags:
-    """Whether each step is over twice the largest of a usual day."""
+def _sudden(clock: Clock, values: Values, times: int) -> Flags:
+    """Whether each step is over so many `times` the largest of a usual day."""
     steps = np.abs(values - earlier(values))
     largest = clock.learnt("step", lambda: rolling_quantile(clock.daily(np.fmax, steps), 0.5)[0])
-    return np.asarray(steps > 2 * clock.per_reading(largest))
+    return np.asarray(steps > times * clock.per_reading(largest))
 
 
 def _places(clock: Clock, own: Clock) -> tuple[Integers, Integers]:
