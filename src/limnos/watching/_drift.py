@@ -102,17 +102,21 @@ def _median_day(probe: Probe) -> _MedianDay:
         edge = rolling_quantile(ordinary, 0.5, days=traits.days)[0, :, -1:]
         margin = margins(edge, replace(traits, falls_to_nil=False), baseline.resolution[-1])
         line = np.minimum(edge + UNUSUAL * margin, outgrown)
-        days = np.pad(reached, ((0, 0), (FORTNIGHT, 0)), constant_values=np.nan)[
-            :, -1 - FORTNIGHT : -1
-        ]
-        begun = days[:, -LASTING:].min(axis=1, keepdims=True)
-        highest = -np.sort(-days)
-        most, some = highest[:, [FORTNIGHT // 2]], highest[:, [RECURRING - 1]]
-        most = np.where(most > line, most, np.where(some > outgrown, some, np.nan))
-        most[(days[:, -LASTING:] <= line).all(axis=1)] = np.nan
-        return np.array([edge, line, *(np.where(x > line, x, np.nan) for x in (begun, most))])
+        return np.array([edge, line, *_lately_past(reached, line, outgrown)])
 
     return _MedianDay(*baseline.clock.learnt("far days", learn)[..., -1])
+
+
+def _lately_past(reached: Values, line: Values, outgrown: Values) -> list[Values]:
+    """The `begun` and the `established` of a `_MedianDay`."""
+    padded = np.pad(reached, ((0, 0), (FORTNIGHT, 0)), constant_values=np.nan)
+    days = padded[:, -1 - FORTNIGHT : -1]
+    begun = days[:, -LASTING:].min(axis=1, keepdims=True)
+    highest = -np.sort(-days)
+    most, some = highest[:, [FORTNIGHT // 2]], highest[:, [RECURRING - 1]]
+    most = np.where(most > line, most, np.where(some > outgrown, some, np.nan))
+    most[(days[:, -LASTING:] <= line).all(axis=1)] = np.nan
+    return [np.where(each > line, each, np.nan) for each in (begun, most)]
 
 
 def _outgrown(past: Range, days: int) -> Values:

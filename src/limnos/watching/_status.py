@@ -54,7 +54,8 @@ def status_of(
         *unchecked(record, limits, measures, settings.strangers),
         *undecided(record, by_probe(record, limits, measures)),
     ]
-    drifts = tuple(_drifts(station, events)) if station else ()
+    watched = _watched(station, events) if station else []
+    drifts = tuple(filter(None, (lastingly_far(p, changing=changing) for p, changing in watched)))
     findings = [*of_the_past(record, station, shifts, drifts, events, settings)] if station else []
     findings += [*of_events(record, events, settings.units), *of_probes(station, events)]
     findings += [("check", doubt) for doubt in doubts]
@@ -167,10 +168,9 @@ def of_the_past(
         shifted_at[name] = shift.end
         start = record.local(shift.start)
         yield "shifted", Message("watch.now.shifted", start=start, indicator=name)
-    changing, moves = _changing(events), {move.indicator: move for move in drifts}
-    for probe, watching in zip(station.probes, station.watching[:, -1], strict=True):
-        is_steady = watching and probe.name not in changing
-        if is_steady and (now := drift(probe, shifted_at.get(probe.name)) or far_from_usual(probe)):
+    moves = {move.indicator: move for move in drifts}
+    for probe in (probe for probe, changing in _watched(station, events) if not changing):
+        if now := drift(probe, shifted_at.get(probe.name)) or far_from_usual(probe):
             moves[probe.name] = now
     yield from (("shifted", drift_sentence(move, settings.units)) for move in moves.values())
     sound = {
@@ -182,15 +182,11 @@ def of_the_past(
                 yield "check", Message("watch.now.doubted", end=event.end, indicator=name)
 
 
-def _changing(events: Sequence[Event]) -> set[str]:
-    return {name for e in events if e.kind == "change" and e.open for name in e.indicators}
-
-
-def _drifts(station: Station, events: Sequence[Event]) -> Iterator[Move]:
-    changing = _changing(events)
-    for probe, watching in zip(station.probes, station.watching[:, -1], strict=True):
-        if watching and (move := lastingly_far(probe, changing=probe.name in changing)):
-            yield move
+def _watched(station: Station, events: Sequence[Event]) -> list[tuple[Probe, bool]]:
+    """The probes that are being watched, each with whether it has an open change."""
+    changing = {name for e in events if e.kind == "change" and e.open for name in e.indicators}
+    watched = zip(station.probes, station.watching[:, -1], strict=True)
+    return [(probe, probe.name in changing) for probe, watching in watched if watching]
 
 
 def is_awaited(probe: Probe, station: Station) -> bool:

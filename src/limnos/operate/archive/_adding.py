@@ -12,7 +12,7 @@ from limnos.watching import BREAK, COLUMNS, Prepared
 
 UPLOADS = "uploads"
 """The source of all that was uploaded on the page."""
-IS_RESULT = pl.col("value").is_not_null() | pl.col("censored").is_in(["<", ">"])
+IS_OF_WATER = pl.col("value").is_not_null() | pl.col("censored").is_in(["<", ">"])
 """Whether a row says something of the water, and not only that its probe gave nothing."""
 _HOUR = 3600 * 10**6
 MOST_RECENT = 2_000
@@ -84,7 +84,7 @@ def withdraw(
             if own.is_empty():
                 continue
             kept = rows_of(workspace, project_id, [site], _first(own)).filter(
-                IS_RESULT, source=source
+                IS_OF_WATER, source=source
             )
             places = own[keys].cast({key: STORED[key] for key in keys})
             gone = kept.select(*STORED).collect().join(places, keys, "semi", nulls_equal=True)

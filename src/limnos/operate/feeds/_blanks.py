@@ -21,7 +21,7 @@ _CELL = pl.Schema(
 )
 _NO_RESULT = Reason.NO_VALUE, Reason.MISSING, Reason.PENDING, Reason.REJECTED
 _TIME, _ROW = pl.col("time"), pl.col("row")
-_BEFORE_A_DRIFT = timedelta(days=15)
+_DRIFT_RESTS_ON = timedelta(days=15)
 """A drift is told from the fortnight of whole days before it."""
 
 
@@ -41,7 +41,7 @@ def blanks_in(
     marked = reading.cells.filter(wanted, reason_in(*_NO_RESULT), kind="result")
     parts = [marked, *(part for sheet, own in old for part in _empty(reading, sheet, own))]
     cells = pl.concat(part.select(_CELL.names()).cast(_CELL) for part in parts)
-    given = results.filter(archive.IS_RESULT).select(*_SERIES, _TIME)
+    given = results.filter(archive.IS_OF_WATER).select(*_SERIES, _TIME)
     given = given.cast({pl.Categorical: pl.String})
     firsts = given.group_by(_SERIES).agg(first=_TIME.min())
     times = pl.concat(each.select("site", _TIME) for each in (given, cells))
@@ -107,5 +107,5 @@ def withdraw(kept: FeedStore, file: File, blanks: pl.DataFrame, now: datetime) -
 
 def _rests_on(found: incidents.Condition, indicator: str, first: datetime, last: datetime) -> bool:
     if found.kind == "drift":  # It has no end, and lasts while rounds find it.
-        return indicator in found.indicators and found.start - _BEFORE_A_DRIFT <= last
+        return indicator in found.indicators and found.start - _DRIFT_RESTS_ON <= last
     return found.end is not None and found.start <= last and first <= found.end

@@ -33,7 +33,6 @@ CELLS = pl.Schema(
 )
 
 _NO_CELLS = CELLS.to_frame()
-_FIRST_OF_ITS_TYPE = {name: CELLS.names()[CELLS.dtypes().index(CELLS[name])] for name in CELLS}
 
 KIND, REASON, OWN_REASON = pl.col("kind"), pl.col("reason"), pl.col("own_reason")
 PRESENT = ~pl.col("omitted")
@@ -49,10 +48,9 @@ MANY_CELLS = 50_000
 def as_cells(frames: list[pl.DataFrame]) -> pl.DataFrame:
     """Frames with some of the columns, as one table. They share the columns that they lack."""
     height = max(map(len, frames))
-    blanks = {name: _NO_CELLS[name].clear(height) for name in set(_FIRST_OF_ITS_TYPE.values())}
-    blanks["omitted"] = pl.repeat(False, height, eager=True)
-    sources = _FIRST_OF_ITS_TYPE | {"omitted": "omitted"}
-    rest = pl.DataFrame([blanks[source].alias(name) for name, source in sources.items()])
+    blanks = {dtype: pl.Series(dtype=dtype).clear(height) for dtype in set(CELLS.values())}
+    blank = {name: blanks[dtype] for name, dtype in CELLS.items()}
+    rest = pl.DataFrame(blank | {"omitted": pl.repeat(False, height, eager=True)})
 
     def whole(frame: pl.DataFrame) -> pl.DataFrame:
         given = {column.name: column for column in frame if column.name in CELLS}

@@ -8,7 +8,7 @@ import polars as pl
 
 from limnos.indicators import Catalogue, Doubt
 from limnos.messages import Message
-from limnos.reading.layout import MEASURE, Layout
+from limnos.reading.layout import MEASURE, Column, Layout
 
 _ABOVE, _ENOUGH = 200, 30
 """The lines to compare the last with, and the fewest that prove a missing decimal is a cut."""
@@ -25,13 +25,18 @@ def with_last_line_judged(
     layout: Layout, catalogue: Catalogue, notes: list[Message]
 ) -> tuple[Layout, bool]:
     """The table to read, and whether its last line is to be left out as cut."""
-    if (at := _truncated_column(layout, catalogue)) is None:
+    if not (lines := _last_lines(layout)):
         return layout, False
+    *above, last = lines
+    at = len(last) - 1
     result = next((c for c in layout.having(MEASURE, "value") if c.position == at), None)
+    is_hazard = result is not None and _is_hazard(layout, result, last, catalogue)
+    is_unfinished = is_hazard and _is_unfinished_number(last[at], above, at)
+    if not _breaks_off(layout, last, above, is_unfinished=is_unfinished):
+        return layout, False
     if result is None:  # It would be a new site or date.
         return _with_last_cell(layout, at, None), True
-    *above, last = _last_lines(layout)
-    if not (_is_hazard(layout, last, catalogue) and _lacks_only_digits(last, above)):
+    if not (is_unfinished and _lacks_only_digits(last, above)):
         return layout, True
     # The rest could only add to it, and it may be high enough for an alarm as it stands.
     place = layout.body.place(layout.body.first_row + layout.body.cells.height - 1, result.name)
@@ -39,30 +44,29 @@ def with_last_line_judged(
     return _with_last_cell(layout, at, f">{last[at]}"), False
 
 
-def _truncated_column(layout: Layout, catalogue: Catalogue) -> int | None:
-    """The column in which the last line breaks off, if it can be seen to."""
-    if not (lines := _last_lines(layout)):
-        return None
-    *above, last = lines
+def _breaks_off(
+    layout: Layout, last: Sequence[str], above: Sequence[Sequence[str]], *, is_unfinished: bool
+) -> bool:
+    """Whether the last line can be seen to. It `is_unfinished` if it ends in a cut count."""
     at = len(last) - 1
     if layout.body.broken:
-        return at
+        return True
     # A last line that starts unlike every other line is a footer.
     if not any(last) or (above and not any(_begins(line[0], last[0]) for line in above)):
-        return None
+        return False
     logged = any(map(_CLOCK.search, above[-1] if above else last))
     if len(last) < min([len(layout.columns), *map(len, above)]):
         # In a table of a row or two, people may just have left off its last cells.
         no_result = all(at < column.position for column in layout.having(MEASURE, "value"))
-        return at if above[1:] or logged or no_result else None
-    if _is_hazard(layout, last, catalogue) and _is_unfinished_number(last[at], above, at):
-        return at
+        return bool(above[1:] or logged or no_result)
+    if is_unfinished:
+        return True
     if not (logged and above and all(len(line) == len(last) for line in above)):
-        return None
+        return False
     if len(above) < _ENOUGH and _visit(layout, last) != _visit(layout, above[-1]):
-        return None
+        return False
     is_site = any(column.position == at for column in layout.having("site"))
-    return at if _is_truncated(last[at], [line[at] for line in above], is_site=is_site) else None
+    return _is_truncated(last[at], [line[at] for line in above], is_site=is_site)
 
 
 def _last_lines(layout: Layout) -> list[list[str]]:
@@ -88,18 +92,14 @@ def _lacks_only_digits(last: Sequence[str], above: Sequence[Sequence[str]]) -> b
     at = len(last) - 1
     return (
         last[at].isdecimal()
-        and _is_unfinished_number(last[at], above, at)
         and all(len(line) == len(last) and "e+" not in _ending(line[at]) for line in above)
         and not any(map(_CLOCK.search, last))
     )
 
 
-def _is_hazard(layout: Layout, line: Sequence[str], catalogue: Catalogue) -> bool:
+def _is_hazard(layout: Layout, column: Column, line: Sequence[str], catalogue: Catalogue) -> bool:
     """Whether a line ends in a count or a toxin. People type a pH of 7.0 as 7, and that must not
     cost the row."""
-    column = next((c for c in layout.having(MEASURE, "value") if c.position == len(line) - 1), None)
-    if column is None:
-        return False
     names = [line[c.position] for c in layout.having("parameter") if c.position < len(line)]
     meanings = [catalogue.identify(name) for name in (column.rule.indicator, column.name, *names)]
     entries = (catalogue.indicators.get(meaning.indicator) for meaning in meanings)

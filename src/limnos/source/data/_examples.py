@@ -105,15 +105,20 @@ def up_to(samples: Samples, last: datetime | None) -> tuple[Samples, list[Messag
         return samples, []
     if later.all():
         raise LimnosError("source.all_later", files=samples.name, time=last)
-    rows, row = (~later).arg_true(), pl.col("row")
-    aside = samples.set_aside.filter(row.is_in(rows.implode()))
-    earlier = replace(
+    note = Message("source.training.later", count=later.sum(), time=last)
+    return _take(samples, (~later).arg_true()), [note]
+
+
+def _take(samples: Samples, rows: pl.Series) -> Samples:
+    """These `rows` in this order, with what was set aside from them."""
+    aside = samples.set_aside.filter(pl.col("row").is_in(rows.implode()))
+    places = rows.arg_sort().gather(rows.sort().search_sorted(aside["row"]))
+    return replace(
         samples,
         table=samples.table[rows],
         censored=samples.censored[rows],
-        set_aside=aside.with_columns(row=rows.search_sorted(aside["row"])),
+        set_aside=aside.with_columns(row=places),
     )
-    return earlier, [Message("source.training.later", count=later.sum(), time=last)]
 
 
 def in_one_order(samples: Samples) -> Samples:
@@ -123,15 +128,7 @@ def in_one_order(samples: Samples) -> Samples:
     table, censored = samples.table.select(*given, *indicators), samples.censored[indicators]
     keys = pl.DataFrame({str(n): key for n, key in enumerate([*with_site_keys(table), *censored])})
     order = keys.select(pl.arg_sort_by(keys.columns)).to_series()
-    return replace(
-        samples,
-        table=table[order],
-        censored=censored[order],
-        indicators=indicators,
-        set_aside=samples.set_aside.with_columns(
-            row=order.arg_sort().gather(samples.set_aside["row"])
-        ),
-    )
+    return _take(replace(samples, table=table, censored=censored, indicators=indicators), order)
 
 
 def with_site_keys(table: pl.DataFrame) -> pl.DataFrame:
