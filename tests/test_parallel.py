@@ -51,6 +51,8 @@ def test_a_listener_that_raises_stops_the_work_quietly(recwarn):
         if done:
             raise KeyboardInterrupt
 
+    gc.collect()  # What earlier tests left behind may warn as it goes.
+    recwarn.clear()
     with progress.listen(stop), pytest.raises(KeyboardInterrupt):
         parallel_map(time.sleep, [0.01] * 50, what="progress.fitting")
     gc.collect()
