@@ -430,6 +430,9 @@ def test_nothing_is_drawn_for_a_webhook(desk):
         ("tgram://SECRET", "malformed"),
         *((f"mailtos://u:p{sign}SECRET@example.org", "malformed") for sign in "@:/?#"),
         ("jsons://u:p@SECRET@example.org/hook", "malformed"),
+        ("ntfys://u:p@SECRET@example.org/topic", "malformed"),
+        ("jsons://a.user:12/SECRET@example.org/hook", "malformed"),
+        ("mailtos://u:12/SECRET@example.org?from=a@example.org", "malformed"),
     ],
 )
 def test_an_unsafe_address_is_refused_without_being_quoted(desk, caplog, url, code):
@@ -446,6 +449,12 @@ def test_an_unsafe_address_is_refused_without_being_quoted(desk, caplog, url, co
         ("mailtos://SECRET:SECRET@example.org?to=duty@example.org", "mailtos duty@example.org"),
         ("mailtos://SECRET:SECRET@example.org", "mailtos"),
         ("jsons://SECRET.example.org/SECRET?+Key=SECRET&redirect=no", "jsons example.org"),
+        (
+            "mailtos://example.org:587/duty@example.org?user=u&pass=SECRET",
+            "mailtos duty@example.org",
+        ),
+        ("jsons://u:12%2FSECRET@example.org:8443/a@b", "jsons example.org"),
+        ("ntfys://u:SECRET@example.org:8443/topic", "ntfys"),
         ("slack://T1/B2/SECRET", "slack"),
         ("https://hooks.slack.com/services/T1/B2/SECRET", "slack"),
         ("ntfys://SECRET", "ntfys"),

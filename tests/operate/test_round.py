@@ -300,7 +300,7 @@ def test_a_drift_too_slow_for_an_alarm_is_one_notice_that_outlasts_rounds_with_n
     assert shown.readings["value"].max() - shown.readings["value"].min() > 1.5
 
 
-@pytest.mark.parametrize("blank", ["", "NA"])
+@pytest.mark.parametrize("blank", ["", "NA", "ERR", "7999"])
 def test_blanking_an_alarms_values_withdraws_it_and_gives_no_all_clear_for_a_day(river, blank):
     river.log(2, ph=5)
     ((alarm, *_),) = river.run()
@@ -308,10 +308,11 @@ def test_blanking_an_alarms_values_withdraws_it_and_gives_no_all_clear_for_a_day
     rows[-4:] = [row.rpartition(",")[0] + f",{blank}\n" for row in rows[-4:]]
     river.file.write_text("".join(rows))
     told = {kind: (severity, is_open) for _, kind, severity, is_open in river.run()}
-    assert told == {"change": ("alarm", False), "delivery": ("notice", True)}
+    assert (told["change"], told["delivery"]) == (("alarm", False), ("notice", True))
+    assert ("probe" in told) == (blank in ("ERR", "7999"))
     assert incidents.incident(river.workspace, alarm).withdrawn
     going = incidents.incidents(river.workspace, open_only=True)
-    (notice,) = (each for each in going if each.severity != "log")
+    (notice,) = (each for each in going if each.condition.kind == "delivery")
     assert "has blanked 4 values of pH" in PYTHON(notice.condition.details[0])
 
     def is_quiet():

@@ -1,5 +1,6 @@
 """Values that a new version of a watched file has blanked. They are withdrawn, and it is told.
 
+A cell that gives no result, such as `ERR` or an impossible number, is as good as blank.
 A row or a column that is gone takes nothing back, since exports are often cut or rolled.
 """
 
@@ -12,14 +13,13 @@ from limnos.operate import archive, incidents
 from limnos.operate.feeds import _troubles
 from limnos.operate.feeds._feed_store import FeedStore
 from limnos.operate.feeds._records import Fault, File
-from limnos.reading import Reading, Reason, Sheet, reason_in
+from limnos.reading import Reading, Sheet
 
 _SERIES = ["site", "depth", "layer", "indicator"]
 _CELL = pl.Schema(
     {"site": pl.String, "depth": pl.Float64, "layer": pl.String, "indicator": pl.String}
     | {"time": pl.Datetime("us"), "row": pl.UInt32}
 )
-_NO_RESULT = Reason.NO_VALUE, Reason.MISSING, Reason.PENDING, Reason.REJECTED
 _TIME, _ROW = pl.col("time"), pl.col("row")
 _DRIFT_RESTS_ON = timedelta(days=15)
 """A drift is told from the fortnight of whole days before it."""
@@ -31,25 +31,27 @@ def blanks_in(
     """The cells of some `rows`, up to the `last` time taken before, that have none of `results`.
 
     A blank before its column's first value may be where a rolling export begins for that probe.
-    It comes with the time at which the file `begins`.
+    It comes with the time at which the file `begins`. A cell that is `beyond` its probe's range,
+    as a logger's 7999 may be, has no value but is not empty.
     """
     wanted = (last >= _TIME) & _ROW.ne_missing(cut)
     wanted &= True if rows is None else _ROW.is_in(list(rows))
     old = [(s, s.rows.filter(wanted, pl.col("reason").is_null())) for s in reading.sheets]
     if not any(own.height for _, own in old):
         return None
-    marked = reading.cells.filter(wanted, reason_in(*_NO_RESULT), kind="result")
+    marked = reading.cells.filter(wanted, pl.col("reason").is_not_null(), kind="result")
     parts = [marked, *(part for sheet, own in old for part in _empty(reading, sheet, own))]
     cells = pl.concat(part.select(_CELL.names()).cast(_CELL) for part in parts)
-    given = results.filter(archive.IS_OF_WATER).select(*_SERIES, _TIME)
-    given = given.cast({pl.Categorical: pl.String})
+    given = results.filter(archive.IS_OF_WATER).cast({pl.Categorical: pl.String})
+    given = given.group_by(*_SERIES, _TIME).agg(beyond=pl.col("value").is_null().all())
     firsts = given.group_by(_SERIES).agg(first=_TIME.min())
     times = pl.concat(each.select("site", _TIME) for each in (given, cells))
     return (
-        cells.join(given, given.columns, "anti", nulls_equal=True)
+        cells.join(given, [*_SERIES, "time"], "left", nulls_equal=True)
+        .filter(pl.col("beyond").fill_null(True))
         .join(firsts, _SERIES, nulls_equal=True)
         .join(times.group_by("site").agg(begins=_TIME.min()), "site")
-        .select(*_SERIES, _TIME, begins=pl.when(pl.col("first") > _TIME).then("begins"))
+        .select(*_SERIES, _TIME, "beyond", begins=pl.when(pl.col("first") > _TIME).then("begins"))
     )
 
 

@@ -33,9 +33,11 @@ OPTIONS = (
     "key", "secret", "auth", "region", "channel", "thread", "topic", "priority", "sound", "method",
     "sig", "api-version", "pa", "route", "verify", "cto", "rto", "sp", "sv",
 )  # fmt: skip
-_WITH_LOGIN = ("mailto", "mailtos", *WEBHOOKS)
+_WITH_LOGIN = ("mailto", "mailtos", "ntfy", "ntfys", "signal", "signals", *WEBHOOKS)
 # Apprise would cut a password at a bare @ or :, and may take the rest of it for the host.
 _PLAIN_LOGIN = re.compile(r"\w+://([^:@/?#]*(:[^:@/?#]*)?@)?(\[[^]]*]|[^:@/?#]*)(:\d+)?([/?]|$)")
+# In user:12/34@host it would take the user for the host, and send the password there as a path.
+_PASSWORD_AS_PORT = re.compile(r"\w+://([^:@/?#]*):\d+/[^?]*@")
 _ALWAYS_OFF = {("redirect", "no"), ("optional", "no")}
 # Apprise escapes text for the others, and takes these to show it as it is.
 _TEXT_IS_MARKDOWN = ("discord", "mmost", "mmosts")
@@ -49,7 +51,7 @@ _TYPES = {"alarm": "failure", "notice": "warning", "end": "success"}
 
 def label_of(url: str) -> str:
     """What may be shown of a `url`, which is refused unless it is safe to send to."""
-    if url.partition("://")[0].lower() in _WITH_LOGIN and not _PLAIN_LOGIN.match(url):
+    if url.partition("://")[0].lower() in _WITH_LOGIN and _is_login_misread(url):
         raise LimnosError("notify.error.malformed")
     with unlogged():
         service, parts = _service(url)
@@ -89,6 +91,14 @@ def deliver(url: str, letter: Letter, files: Callable[[], list[Attachment]]) -> 
         except Exception as error:  # Its text may quote the address.
             return Message("notify.cause.error", name=type(error).__name__)
     return _cause(log)
+
+
+def _is_login_misread(url: str) -> bool:
+    if found := _PASSWORD_AS_PORT.match(url):
+        # A mail's path may name its recipient, and Signal's a group.
+        has_targets = not url.lower().startswith(("ntfy", *WEBHOOKS))
+        return not (has_targets and (is_local(found[1]) or "." in found[1]))
+    return not _PLAIN_LOGIN.match(url)
 
 
 def _cause(log: list[Line]) -> Message:
