@@ -128,3 +128,13 @@ def test_a_kill_during_an_upload_leaves_the_project_as_it_was(trained):
         visit = Visit(client, project_id=project_id).add({"week.csv": csv(weir()[1])})
         assert [file.name for file in visit.project.files] == ["samples.csv", "week.csv"]
         assert visit.table()["issued"].max() == weir()[1]["date"].max()
+
+
+def test_a_taken_port_leaves_the_workspace_free_for_another_try(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        refusals = []  # Kept, as a caller's except clause keeps one.
+        for _ in range(2):
+            with pytest.raises(limnos.LimnosError) as refused:
+                limnos.web.serve(tmp_path, port=taken.getsockname()[1])
+            refusals.append(refused.value)
+    assert [each.message.code for each in refusals] == ["web.serve.cannot_listen"] * 2

@@ -84,7 +84,7 @@ def create_app(
         max_body_size=context.max_bytes,
         form_limits={"max_files": MOST_FILES, "max_fields": 10 * MOST_FILES},
     )
-    app.state.context = context
+    app.state.context, app.state.held = context, held
     app.add_middleware(Guard, access=access, refuse=refuse)
     for router in api.JSON_ROUTERS:
         app.include_router(router, max_body_size=min(context.max_bytes, api.MAX_JSON_BYTES))

@@ -66,6 +66,7 @@ def serve(
     try:
         listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
+        app.state.held.close()  # so that the caller can try another port
         raise LimnosError(
             "web.serve.cannot_listen", address=f"{name}:{port}", cause=error
         ) from error
