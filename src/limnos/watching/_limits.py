@@ -41,7 +41,7 @@ class Limit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def built_in_limits() -> dict[str, dict[str, Limit]]:
     """The limits that ship with Limnos, by names such as "gb3838-iii" and "gb3838-iii-lake"."""
-    written = packaged(__package__, "limits.toml")
+    written = packaged("limnos.indicators", "limits.toml")
     waters = {"": written["river"], "-lake": written["river"] | written["lake"]}
     return {
         f"gb3838-{grade}{water}": {

@@ -191,8 +191,17 @@ WITHIN = {
     "a higher limit": changed(stepping("bod", 2, 2), ROW == 71, bod="<100"),
     "always wild": station().with_columns(e_coli=10 ** (ROW % 4)),
     "another site's level": pl.concat(
-        [stepping("bod", 2, 2), stepping("bod", 90, 90).with_columns(site=pl.lit("B"))]
+        [stepping("bod", 0.5, 0.5), stepping("bod", 9, 9).with_columns(site=pl.lit("B"))]
     ),
+    "at class V's limit": station().with_columns(ammonia_n=2.0),
+    "once past it": stepping("ammonia_n", 1.5, 2.5, ROW == 30),
+}
+# Class V of GB 3838 ends at 2 mg/L of ammonia or oxygen, 10 of BOD and 4,000 coliforms in 100 mL.
+UNFIT = {
+    "throughout": (station().with_columns(ammonia_n=25.0), "25 mg/L as N (A)"),
+    "one sample": (station().tail(1).with_columns(bod=10.5).drop("site", "time"), "10.5 mg/L"),
+    "no oxygen": (station().with_columns(dissolved_oxygen=1.5), "1.5 mg/L (A)"),
+    "over a limit": (station().tail(2).with_columns(fecal_coliforms=pl.lit(">5000")), "5,000"),
 }
 
 
@@ -206,10 +215,19 @@ def test_it_raises_nothing_unless_it_has_lately_gone_far_towards_pollution(model
     assert found(identify(model, WITHIN[case])) == ("none", [])
 
 
+@pytest.mark.parametrize("case", UNFIT)
+def test_water_that_is_worse_than_any_class_needs_no_past(model, case):
+    rows, result = UNFIT[case]
+    named = identify(model, rows)
+    assert found(named) == ("check", ["doubt.unused_unfit"])
+    assert result in PYTHON(named.finding.reasons[0])
+
+
 @pytest.mark.parametrize(("then", "code"), [(4, "check"), (11, "check"), (7.9, "none")])
 def test_ph_is_far_out_on_either_side(then, code):
     lacking = train(waters().drop("ph"), label="source")
     assert identify(lacking, stepping("ph", 7.5, then)).finding.code == code
+    assert identify(lacking, stepping("ph", then, then)).finding.code == code
 
 
 def test_the_reason_gives_the_value_the_usual_one_and_the_site(model):

@@ -26,7 +26,7 @@ from limnos.source.naming._doubts import doubts_in, unit_doubts
 from limnos.source.naming._finding import decide
 from limnos.source.naming._probes import counted_in
 from limnos.source.naming._result import Identification
-from limnos.source.naming._unused import far_from_their_past
+from limnos.source.naming._unused import unused_doubts
 from limnos.source.naming._water import repeated, water_in
 
 ROWS_A_TASK = 32_000
@@ -81,7 +81,7 @@ def identify(
     water = water_in(table, samples, (now or datetime.now()).replace(tzinfo=None))
     doubts += doubts_in(water, model, samples, measured, answers, min_samples)
     unused = [name for name in samples.indicators if name not in model.indicators]
-    doubts = [*far_from_their_past(samples, unused), *doubts]
+    doubts = [*unused_doubts(samples, unused), *doubts]
     finding, found, sites, lone = decide(water, doubts, normal, min_samples)
 
     simulated = samples.simulated or model.simulated

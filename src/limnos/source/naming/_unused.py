@@ -1,12 +1,13 @@
-"""Indicators that the model lacks. Each can be judged only by its own past at the site."""
+"""Indicators that the model lacks. Each is judged by its past at the site, and by a standard."""
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 import polars as pl
 
-from limnos.indicators import INDICATORS, Indicator
+from limnos.indicators import INDICATORS, Indicator, packaged
 from limnos.learn import Floats
 from limnos.messages import Message, quantity
 from limnos.reading import Samples
@@ -20,32 +21,62 @@ FAR_IF_STEADY, FAR = 3, 10
 SPIKELESS = 0.95  # This quantile of a logger's day passes over its brief spikes.
 # Heat, flow and stored water move with the weather, and are no sign of what is in the water.
 _OF_WEATHER = ("°C", "m³/s", "million m³", "mm", "m")
+PH_LEEWAY = 1  # Every class has the same limits of pH, and algae alone take sound water past them.
 
 
-def far_from_their_past(samples: Samples, indicators: Sequence[str]) -> list[Message]:
-    """A doubt for each of the `indicators` that has lately gone far towards pollution at a site."""
+def unused_doubts(samples: Samples, indicators: Sequence[str]) -> list[Message]:
+    """Doubts of the `indicators` that have lately gone far towards pollution, or show it as is."""
     if not (names := [name for name in indicators if _may_show_pollution(name)]):
         return []
     values, below, above = with_over_range(Measurements.of(samples, names), samples, names)
     # A result with no number is at an end of the scale.
     values = np.where(np.isnan(values), np.select([above, below], [np.inf, 0], np.nan), values)
-    sites, seconds = _in_order(samples.table)
+    columns = names, values.T, below.T, above.T
+    excesses = np.array(list(map(_beyond_every_class, *columns)))
+    sites, seconds = _in_order(samples.table, unfit=np.asarray(excesses.any(axis=0)))
     doubts = []
-    for name, own, under, over in zip(names, values.T, below.T, above.T, strict=True):
-        scales, unit, found = list(_scales(name, own, under, over)), samples.units[name], []
+    for name, own, under, over, excess in zip(*columns, excesses, strict=True):
+        scales, unit = list(_scales(name, own, under, over)), samples.units[name]
+        found: dict[str, list[Message]] = {"unused_far": [], "unused_unfit": []}
         for site, every in sites:
             rows = every[~np.isnan(own[every])][-MOST_RESULTS:]
+            last = rows[-LAST_RESULTS:]
             if far := next(filter(None, (_far(rows, seconds, *each) for each in scales)), None):
                 peak, usual = far
-                sign = "<" if under[peak] else ">" if over[peak] else ""
-                result = quantity(own[peak] if np.isfinite(own[peak]) else None, unit, sign)
-                said = Message(
-                    "source.doubt.against", result=result, usual=quantity(own[usual], unit)
-                )
-                found.append(at(site, said))
-        if found:
-            doubts.append(Message("source.doubt.unused_far", indicator=name, sites=found))
+                result, was = _result(peak, own, under, over, unit), quantity(own[usual], unit)
+                said = Message("source.doubt.against", result=result, usual=was)
+                found["unused_far"].append(at(site, said))
+            elif (excess[last] > 0).any():
+                worst = _result(last[excess[last].argmax()], own, under, over, unit)
+                found["unused_unfit"].append(at(site, worst))
+        doubts += [
+            Message(f"source.doubt.{code}", indicator=name, sites=said)
+            for code, said in found.items()
+            if said
+        ]
     return doubts
+
+
+def _result(row: int, values: Floats, below: Flags, above: Flags, unit: str) -> Message:
+    sign = "<" if below[row] else ">" if above[row] else ""
+    return quantity(values[row] if np.isfinite(values[row]) else None, unit, sign)
+
+
+def _beyond_every_class(name: str, values: Floats, below: Flags, above: Flags) -> Floats:
+    """How far each result is known to lie outside the standard's lowest class, or else 0."""
+    limits, leeway = _classes().get(name, {}), PH_LEEWAY if name == "ph" else 0
+    excess = np.zeros(len(values))
+    if "min" in limits:
+        excess = np.fmax(excess, np.where(above, 0, limits["min"][-1] - leeway - values))
+    if "max" in limits:
+        excess = np.fmax(excess, np.where(below, 0, values - limits["max"][-1] - leeway))
+    return excess
+
+
+@cache
+def _classes() -> dict[str, dict[str, list[float]]]:
+    """Those of rivers, which are looser than those of lakes."""
+    return dict(packaged("limnos.indicators", "limits.toml")["river"])
 
 
 def _may_show_pollution(name: str) -> bool:
@@ -53,14 +84,18 @@ def _may_show_pollution(name: str) -> bool:
     return entry.low_is_bad or not (entry.weather or entry.unit in _OF_WEATHER)
 
 
-def _in_order(table: pl.DataFrame) -> tuple[list[tuple[str | None, Codes]], Floats]:
-    """Each site's rows by time, and each row's time in seconds. Those with none come last."""
+def _in_order(table: pl.DataFrame, unfit: Flags) -> tuple[list[tuple[str | None, Codes]], Floats]:
+    """Each site's rows by time, and each row's time in seconds. Those with none come last.
+
+    A site with too short a past is left out, unless one of its rows is `unfit`.
+    """
     nothing = pl.Series(dtype=pl.String).clear(len(table))
     site = table.get_column("site", default=nothing)
     time = table.get_column("time", default=nothing.cast(pl.Datetime))
     seconds = time.dt.epoch("s").cast(pl.Float64).to_numpy()
-    groups = pl.DataFrame({"site": site}).with_row_index().group_by("site", maintain_order=True)
-    sites = groups.all().filter(pl.col("index").list.len() > FEWEST_EARLIER)
+    placed = pl.DataFrame({"site": site, "unfit": unfit}).with_row_index()
+    sites = placed.group_by("site", maintain_order=True).agg("index", pl.col("unfit").any())
+    sites = sites.filter(pl.col("unfit") | (pl.col("index").list.len() > FEWEST_EARLIER))
     rows = (each.to_numpy() for each in sites["index"])
     ordered = (each[seconds[each].argsort(kind="stable")] for each in rows)
     return list(zip(sites["site"], ordered, strict=True)), seconds
