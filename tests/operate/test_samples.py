@@ -493,7 +493,18 @@ def test_a_toxin_is_told_again_when_it_appears_or_rises_greatly(lake, count):
         if toxin == 9.5:
             assert "microcystin 9.5 µg/L" in lake.said("bloom").partition("Jun")[0]
             assert "cyanobacteria 0 " not in lake.said("bloom")
+            assert [lake.said(kind).count("9.5") for kind in ("bloom", "notice")] == [1, 1]
+            assert "files" not in lake.said("bloom")
     assert told[1:] == [{"bloom", "notice"}, {"notice"}] * 2
+
+
+def test_a_sign_that_takes_the_place_of_a_fault_is_told_with_any_high_count(lake):
+    lake.round(week(1), REMARKED + counts(["0,", "45k,"]))
+    told = lake.round(week(1), REMARKED + counts(["0,", "4500,dead fish"]))
+    said = lake.said("bloom")
+    assert told == [("bloom", "notice", "open")]
+    assert said.startswith("Check the water, an alarming remark: cyanobacteria 4,500 cells/mL")
+    assert said.count("dead fish") == 1
 
 
 def test_only_a_sound_sample_with_nothing_unread_ends_an_event(river):
@@ -615,4 +626,6 @@ def test_falling_oxygen_is_told_as_a_fall(untrained):
     head = "site,date,dissolved_oxygen\n"
     assert untrained.round(week(59), head + counts(steady)) == []
     assert untrained.round(week(60), head + counts([*steady, 2])) == [("bloom", "notice", "open")]
-    assert untrained.said("bloom").startswith("Check, low or about to be: dissolved oxygen 2 mg/L")
+    assert untrained.said("bloom").startswith(
+        "Check the water, low or about to be: dissolved oxygen 2 mg/L"
+    )

@@ -276,7 +276,7 @@ def test_a_high_toxin_is_one_line_at_the_top_and_its_rows_are_further_down(model
         "Bay,2025-07-28,0,1.0,1.2\nBay,2025-08-04,0,2.4,3.2\n"
     )
     page = seen(bloom.forecast(model, tmp_path, today=demo.TODAY))
-    top, _, rest = page.text.partition("Check the results")
+    top, _, rest = page.text.partition("Check the water")
     assert top.endswith(
         "High toxin at Bay: microcystin 5.6 µg/L on 4 Aug 2025, above the health level of 1 µg/L. "
         "See your plan for toxins. "

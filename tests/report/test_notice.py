@@ -74,6 +74,39 @@ def test_every_doubt_heads_the_notice(model):
     assert "No alert" not in page.text
 
 
+@pytest.mark.parametrize(
+    ("last", "beside", "sign"),
+    [
+        (0, {"microcystin": [0.1, 5.6]}, "a high toxin"),
+        (0, {"remarks": ["", "dead fish"]}, "an alarming remark"),
+        ("TNTC", {}, "a high count"),
+    ],
+)
+def test_a_sign_in_the_water_is_not_put_down_to_the_files(model, last, beside, sign):
+    result = forecast(model, counted("Bay", [0, last]).hstack(pl.DataFrame(beside)))
+    notice = report.notice(result, plain=True)
+    assert "Check the water at this site.\n" in notice
+    assert f"there is a warning sign in the water ({sign})." in notice
+    assert "files" not in notice
+    assert notice.count("dead fish") == ("remarks" in beside)
+    assert "unusable" not in result.gaps["kind"]
+
+
+def test_a_sign_and_a_fault_are_both_told_and_a_toxin_comes_first(model):
+    both = counted("Cove", [0, 0, "45k"]).with_columns(microcystin=pl.Series([0.1, 0.1, 2]))
+    result = forecast(model, counted("Bay", [0, 900, "46k"]), both)
+    notice = report.notice(result, plain=True)
+    assert result.sites["site"].to_list() == ["Cove", "Bay"]
+    assert "Check the water at 1 of 2 sites. Check the results at both sites." in notice
+    assert "(a high toxin). The files need checking too." in notice
+
+
+def test_an_alert_is_not_lifted_beside_a_high_toxin(model):
+    site = counted("Bay", [3000, 3000, 0, 0]).with_columns(microcystin=pl.Series([0.0, 0, 0, 2]))
+    notice = report.notice(forecast(model, site), plain=True)
+    assert "would lift the Caution alert, but check the water before you ease off." in notice
+
+
 def toxin_lines(result):
     return [line for line in report.notice(result, plain=True).splitlines() if "High toxin" in line]
 
@@ -156,7 +189,7 @@ def test_it_prints_on_one_sheet_and_names_all_that_need_anything(
 
 
 def test_a_site_with_no_row_still_has_its_reason(model):
-    alerts = [counted(f"Bay {n}", [0, 3e4, 4e4]) for n in range(20)]
+    alerts = [counted(f"Bay {n}", [0, 3e6, 4e6]) for n in range(20)]
     others = (
         counted("Once", [0, 0, 2500]),
         counted("Near", [300, 700, 950]),

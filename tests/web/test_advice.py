@@ -6,7 +6,7 @@ from datetime import date
 import polars as pl
 import pytest
 
-from limnos import demo
+from limnos import demo, operate
 from tests.web.driving import Visit, csv, labelled, states_on, text_of, weir
 
 SITE, OTHER = weir()[1]["site"]
@@ -99,6 +99,15 @@ def test_a_site_that_has_only_an_unusable_result_is_advised_too(bloom):
     api = bloom.client.post(f"{bloom.api}/forecast", json={}).json()["advice"]
     assert ("New bay", "check") in [(each["site"], each["advice"]) for each in api]
     assert "New bay Check" in bloom.text("result")
+
+
+def test_the_board_gives_a_high_toxin_once(bloom):
+    rows = f"site,date,cyanobacteria,microcystin\nNew bay,{TODAY},0,5.6\n"
+    bloom.add({"new.csv": rows.encode()})
+    operate.run(bloom.workspace)
+    board = text_of(bloom.client.get("/"))
+    assert "Check the water, toxin above its health level: microcystin 5.6 µg/L" in board
+    assert board.count("5.6") == 1
 
 
 def test_the_notice_has_the_issuer_as_text_and_waits_for_an_open_question(bloom):

@@ -174,11 +174,11 @@ SLIPS = {
     "a scum": ("remark", "green scum", lab(f"{CALM},green scum", more=",remarks", usual=",")),
     "a column of scums": ("remark", "yes", lab(f"{CALM},yes", more=",Scum", usual=",no")),
     "a scum that is present": (
-        "stray",
+        "scum",
         "present",
         lab(f"{CALM},present", more=",scum seen", usual=",absent"),
     ),
-    "a scum that is coded": ("stray", "3", lab(f"{CALM},3", more=",scum score", usual=",1")),
+    "a scum that is coded": ("scum", "3", lab(f"{CALM},3", more=",scum score", usual=",1")),
     "a footnote": ("stray", "* in thousands", lab(f"{CALM}*", "* in thousands")),
     "other separators": ("stray", "Dam;2022-01-31;45200", lab("Dam;2022-01-31;45200")),
     "a column of recounts": (

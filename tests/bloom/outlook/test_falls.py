@@ -7,7 +7,8 @@ import pytest
 
 from limnos import report
 from limnos.bloom import forecast, train
-from tests.report.looking import Seen
+from limnos.bloom.outlook._falls import low_sign
+from limnos.messages import PYTHON
 
 FIRST, WEEKS = date(2023, 1, 2), 80
 
@@ -42,6 +43,16 @@ def test_a_low_value_is_checked_where_low_is_bad(name, usual, then, advice):
 def test_the_advice_and_the_notice_give_the_fall_as_the_reason():
     result = after("dissolved_oxygen", 9, 0.5)
     advice = result.advice["Dam"]
-    assert (advice.severity, advice.reasons[0].code) == ("notice", "advice.reason.low")
-    assert "advice.reason.check" not in [reason.code for reason in advice.reasons]
-    assert "cover only a rise" in Seen(report.notice(result)).text
+    assert (advice.severity, advice.sign_kinds, advice.doubts) == ("notice", ("low",), ())
+    notice = report.notice(result, plain=True)
+    assert notice.startswith("Water quality notice")
+    assert "! Warning sign at Dam. Low dissolved oxygen: 0.5 mg/L on 15 Jul 2024, which" in notice
+    assert "Dam [Too low]\nCheck the water\nThe sample is under 5 mg/L. Sample again" in notice
+    assert [word for word in ("Normal", "files", "Bloom") if word in notice] == []
+
+
+def test_a_fall_that_is_only_forecast_is_told_as_one():
+    issue = {"value": 5.2, "median": 4.6, "floor": 5.0, "valid": FIRST}
+    assert PYTHON(low_sign(issue, "dissolved_oxygen", "mg/L").message) == (
+        "Low dissolved oxygen is forecast: about 4.6 mg/L on 2 Jan 2023, which is under 5 mg/L."
+    )

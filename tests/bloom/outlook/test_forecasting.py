@@ -135,7 +135,7 @@ def newest(model, lake, text, day=WINTER):
 @pytest.mark.parametrize(
     ("text", "day", "kind", "call"),
     [
-        ("TNTC", WINTER, "unusable", "check"),
+        ("TNTC", WINTER, "jump", "check"),
         ("5O,000", WINTER, "unusable", "check"),
         ("-5", WINTER, "unusable", "check"),
         ("50000", date(2062, 2, 7), "unusable", "check"),

@@ -93,10 +93,12 @@ def test_a_line_above_the_table_takes_the_report_back(lake_model, line, code):
     assert found(week(lake_model, f"{line}\n" + lab(CALM)))[0] == code
 
 
-@pytest.mark.parametrize("line", ["Thick scum at Dam", "Dam result withdrawn"])
-def test_an_alarm_under_the_table_is_of_the_site_that_it_names(lake_model, line):
+@pytest.mark.parametrize(
+    ("line", "kind"), [("Thick scum at Dam", "remark"), ("Dam result withdrawn", "taken_back")]
+)
+def test_an_alarm_under_the_table_is_of_the_site_that_it_names(lake_model, line, kind):
     result = week(lake_model, lab(*INLET, "Inlet,2022-01-31,9", CALM, line))
-    assert (found(result), found(result, "Inlet")) == (("check", ["remark"]), ("none", []))
+    assert (found(result), found(result, "Inlet")) == (("check", [kind]), ("none", []))
 
 
 @pytest.mark.parametrize(

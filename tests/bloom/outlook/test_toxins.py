@@ -53,4 +53,4 @@ def test_a_high_toxin_leads_the_doubts_as_a_result_in_its_own_unit(lake_model):
         "High toxin: microcystin 8.2 µg/L on 31 Jan 2022, above the health level of 1 µg/L. "
         'See your plan for toxins. The result is in a.csv, row 6, "Microcystin (ng/L)".'
     )
-    assert result.summary().alarms[0] == f"Check Dam. {toxin}"
+    assert result.summary().alarms[0] == f"Warning sign at Dam. {toxin}"

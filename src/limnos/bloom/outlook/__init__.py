@@ -6,5 +6,6 @@ from limnos.bloom.outlook._gaps import gap_messages
 from limnos.bloom.outlook._result import Forecast
 from limnos.bloom.outlook._status import AlertStatus
 from limnos.bloom.outlook._what_if import ASSOCIATION
+from limnos.bloom.outlook.doubts import Sign
 
-__all__ = ["ASSOCIATION", "Advice", "AlertStatus", "Forecast", "forecast", "gap_messages"]
+__all__ = ["ASSOCIATION", "Advice", "AlertStatus", "Forecast", "Sign", "forecast", "gap_messages"]

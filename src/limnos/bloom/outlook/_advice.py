@@ -12,6 +12,7 @@ from limnos.bloom.data import Scheme
 from limnos.bloom.evaluate import WarnRule
 from limnos.bloom.outlook._companions import companion_reason, result_of
 from limnos.bloom.outlook._status import AlertStatus
+from limnos.bloom.outlook.doubts import Sign
 from limnos.messages import Message, level_name
 from limnos.results import Assessment, Severity
 
@@ -35,21 +36,23 @@ class Advice(Assessment[Code]):
     state : the value of the forecast table's `advice`.
     doubts : all in the files that could be a newer or higher result, with its place and its text.
         Any makes the state "check", unless it is "act" already.
+    signs : the warning signs in the water. The doubts that are none of these are the `faults`.
     remarks : what people wrote of the newest sample or since, each with its `text` as written.
+    quoted : those of them that a sign quotes.
     alert : how the alert has moved. None if it is out of date, or none is in force or just lifted.
     is_worse : whether the latest sample is above the alert's level, has risen steeply, or is the
         first at an alert level since a long gap.
-    is_low : whether the target is a danger when it falls, as oxygen is, and is or will be low.
     stressed : those of the `reasons` that tell of a move of the alert, or of a level or a smell
         which the count does not show.
     plan : the one of them that quotes the scheme's actions, if any does.
     grounds, figures : the reasons in brief, as words that sites may share and its own numbers.
     """
 
+    signs: tuple[Sign, ...] = ()
     remarks: tuple[Message, ...] = ()
+    quoted: tuple[Message, ...] = ()
     alert: AlertStatus | None = None
     is_worse: bool = False
-    is_low: bool = False
     stressed: tuple[Message, ...] = ()
     plan: Message | None = None
     grounds: tuple[Message, ...] = ()
@@ -61,6 +64,22 @@ class Advice(Assessment[Code]):
         return self.state
 
     @property
+    def faults(self) -> tuple[Message, ...]:
+        """The `doubts` that a look at the files could settle."""
+        signs = {sign.message for sign in self.signs}
+        return tuple(doubt for doubt in self.doubts if doubt not in signs)
+
+    @property
+    def sign_kinds(self) -> tuple[str, ...]:
+        """The kinds of the `signs`, each once."""
+        return tuple(dict.fromkeys(sign.kind for sign in self.signs))
+
+    @property
+    def is_low(self) -> bool:
+        """Whether the target is a danger when it falls, as oxygen is, and is or will be low."""
+        return "low" in self.sign_kinds
+
+    @property
     def is_continuing(self) -> bool:
         """Whether an alert in force is all that it rests on, and nothing has grown worse."""
         stands = self.alert is not None and self.alert.state in ("continuing", "lowered")
@@ -69,6 +88,8 @@ class Advice(Assessment[Code]):
     @property
     def label(self) -> Message:
         """The advice in a word or two. "Act now" is kept for what has not been acted on yet."""
+        if self.state == "check" and self.signs:
+            return Message("advice.label.water")
         return Message(f"advice.label.{'continuing' if self.is_continuing else self.state}")
 
     @property
@@ -81,12 +102,15 @@ class Advice(Assessment[Code]):
     def doubted(self, doubts: Sequence[Message]) -> Self:
         """The same with more `doubts`, such as a delivery that failed. It is then never quiet."""
         doubted = replace(self, doubts=(*self.doubts, *doubts))
-        moved = [self.alert.reason(doubted=True)] if self.alert else []
+        moved = [self.alert.reason(doubted=True, has_sign=bool(self.signs))] if self.alert else []
         if self.state in ("none", "due"):
             reasons = *moved, _reason("check")
             return replace(doubted, state="check", severity="notice", reasons=reasons, plan=None)
         # The alert's move, where there is one, is the first reason.
-        return replace(doubted, reasons=(*moved, *self.reasons[len(moved) :]))
+        reasons = (*moved, *self.reasons[len(moved) :])
+        if self.state == "check" and self.signs and not self.faults:
+            reasons += (_reason("check_too"),)
+        return replace(doubted, reasons=reasons)
 
 
 def advised(
@@ -98,8 +122,9 @@ def advised(
     today: date,
     fresh_from: date,
 ) -> pl.DataFrame:
-    """The issues (the first horizon's, `is_bound`, `is_low` and `after_gap`), with `advice`.
+    """The issues (the first horizon's), with `advice`.
 
+    They say whether each `is_bound`, `is_low`, is `after_gap`, or is of a site that `has_doubts`.
     A site's `latest` issue gets today's advice. An earlier one gets that of its own day. A result
     from before `fresh_from` is out of date.
     """
@@ -129,7 +154,7 @@ def advised(
     )
     renewed = (alert >= first) & pl.col("site").is_in(alerting["site"].implode())
     stale = latest & pl.col("stale") & ~renewed
-    doubted = has("unusable") | (pl.any_horizontal("is_bound", "is_low") & ~stale)
+    doubted = (latest & pl.col("has_doubts")) | (pl.any_horizontal("is_bound", "is_low") & ~stale)
     applies: dict[Code, pl.Expr] = {
         "stale": stale & ~doubted,
         # The rule waits for another sample, but the water does not.
@@ -154,7 +179,8 @@ def advised(
 def advice_by_site(
     issues: pl.DataFrame,
     gaps: pl.DataFrame,
-    doubts: Mapping[str, Sequence[Message]],
+    signs: Mapping[str, Sequence[Sign]],
+    faults: Mapping[str, Sequence[Message]],
     companions: pl.DataFrame,
     leanings: Mapping[str, Message],
     scheme: Scheme,
@@ -165,12 +191,20 @@ def advice_by_site(
     kinds = dict(gaps.group_by("site").agg("kind").iter_rows())
     notable = companions.filter(pl.col("level").is_not_null() | pl.col("watched"))
     others = notable.rows_by_key("site", named=True)
-    advice = {site: _advice("check", today, doubts[site], [_reason("check")]) for site in doubts}
+
+    def found_at(name: str) -> dict[str, Any]:
+        own, wrong = tuple(signs.get(name, ())), faults.get(name, ())
+        doubts = (*(sign.message for sign in own if sign.kind != "low"), *wrong)
+        return {"signs": own, "faults": wrong, "doubts": doubts, "last_day": today}
+
+    advice = {
+        name: _advice("check", found_at(name), _checks(found_at(name)))
+        for name in sorted({*signs, *faults})
+    }
     for site in issues.filter("latest").iter_rows(named=True):
         name = site["site"]
-        site |= {
+        site |= found_at(name) | {
             "gaps": kinds.get(name, ()),
-            "doubts": doubts.get(name, ()),
             "others": others.get(name, ()),
             "leaning": leanings.get(name),
             "last_day": _last_day(site, today),
@@ -188,20 +222,30 @@ def _last_day(site: dict[str, Any], today: date) -> date:
 
 
 def _advice(
-    code: Code,
-    last_day: date,
-    doubts: Sequence[Message],
-    reasons: Sequence[Message | None],
-    **parts: Any,
+    code: Code, site: dict[str, Any], reasons: Sequence[Message | None], **parts: Any
 ) -> Advice:
     return Advice(
         state=code,
         severity=SEVERITIES[code],
         reasons=tuple(filter(None, reasons)),
-        doubts=tuple(doubts),
-        until=datetime.combine(last_day, time.max),
+        doubts=site["doubts"],
+        signs=site["signs"],
+        until=datetime.combine(site["last_day"], time.max),
         **parts,
     )
+
+
+def _checks(site: dict[str, Any]) -> list[Message]:
+    """What there is to check: the water, the files or both. A low value has its own reason."""
+    if not site["signs"]:
+        return [_reason("check")]
+    kinds = dict.fromkeys(sign.kind for sign in site["signs"] if sign.kind != "low")
+    water = [_reason("water", signs=kinds)] if kinds else []
+    return water + ([_reason("check_too")] if site["faults"] else [])
+
+
+def _moved(status: AlertStatus, site: dict[str, Any]) -> Message:
+    return status.reason(doubted=bool(site["doubts"]), has_sign=bool(site["signs"]))
 
 
 def _of_old(site: dict[str, Any], scheme: Scheme) -> Advice:
@@ -209,14 +253,12 @@ def _of_old(site: dict[str, Any], scheme: Scheme) -> Advice:
     if site["advice"] == "act" and (status := AlertStatus.of(site, scheme)):
         beside = [companion_reason(each, scheme) for each in site["others"]]
         act = _reason("act", alert=status.level)
-        moved = status.reason(doubted=bool(site["doubts"]))
         return _advice(
-            "act", site["last_day"], site["doubts"], [moved, act, *beside, old],
+            "act", site, [_moved(status, site), act, *beside, old],
             alert=status, is_worse=True, stressed=tuple(beside),
         )  # fmt: skip
-    step = "check" if site["doubts"] else "pending" if "pending" in site["gaps"] else "add_results"
-    reasons = [old, _reason(step)]
-    advice = _advice(site["advice"], site["last_day"], site["doubts"], reasons)
+    step = _reason("pending" if "pending" in site["gaps"] else "add_results")
+    advice = _advice(site["advice"], site, [old, *(_checks(site) if site["doubts"] else [step])])
     if site["retired"]:
         return replace(advice, severity=None, reasons=(_reason("retired", date=site["issued"]),))
     return advice
@@ -227,15 +269,14 @@ def _of_current(site: dict[str, Any], scheme: Scheme, rule: WarnRule) -> Advice:
     number, named = scheme.levels.index, partial(level_name, levels=scheme.levels)
     in_force, at_level = (number(at) >= scheme.first_alert for at in (alert, sample))
     status = AlertStatus.of(site, scheme)
-    moved = status.reason(doubted=bool(site["doubts"])) if status else None
+    moved = _moved(status, site) if status else None
     # What the plan says for clear water would contradict a call to do more.
     outgrown = alert == scheme.levels[0] and code in ("act", "check", "prepare")
     actions = () if outgrown else scheme.actions_at(alert)
     plan = _reason("actions", level=named(alert), actions=actions) if actions else None
     lead = "sample_again" if code == "act" and not in_force else code
-    low = _reason("low") if site["is_low"] else None
-    unsaid = lead in ("prepare", "watch") or (plan and lead in ("act", "none"))
-    unsaid = unsaid or (low and lead == "check" and not site["doubts"])  # The files are sound.
+    low = next((sign.brief for sign in site["signs"] if sign.kind == "low"), None)
+    unsaid = lead in ("check", "prepare", "watch") or (plan and lead in ("act", "none"))
     leading = None if unsaid else _reason(lead, alert=named(alert), sample=named(sample))
     alone = _reason("sample_alone", sample=named(sample)) if sample != alert else None
     jump = _reason("jump") if "jump" in site["gaps"] else None
@@ -250,6 +291,7 @@ def _of_current(site: dict[str, Any], scheme: Scheme, rule: WarnRule) -> Advice:
     reasons = [
         moved,
         low,
+        *(_checks(site) if code == "check" else ()),
         leading,
         plan,
         _reason("surveillance", level=named(alert)) if watched else None,
@@ -280,12 +322,10 @@ def _of_current(site: dict[str, Any], scheme: Scheme, rule: WarnRule) -> Advice:
             grounds.append(Message("scheme.reason.brief"))
     return _advice(
         code,
-        site["last_day"],
-        site["doubts"],
+        site,
         reasons,
         alert=status,
         is_worse=number(sample) > number(alert) or bool(jump) or (at_level and site["after_gap"]),
-        is_low=site["is_low"],
         stressed=tuple(filter(None, (news, low, *beside, *rising))),
         plan=plan,
         grounds=tuple(filter(None, (low, *grounds))),

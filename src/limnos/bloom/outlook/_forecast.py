@@ -19,12 +19,12 @@ from limnos.bloom.outlook._companions import (
     recent_companions,
     unknown_quantities,
 )
-from limnos.bloom.outlook._falls import are_low
+from limnos.bloom.outlook._falls import low_sign, with_lows
 from limnos.bloom.outlook._gaps import find_gaps, gap_messages
 from limnos.bloom.outlook._inputs import Known, issue_rows, sites_meant
 from limnos.bloom.outlook._reasons import ranked_rows, ranking
 from limnos.bloom.outlook._record import changes, leanings, past_record, recorded_rows
-from limnos.bloom.outlook._result import Forecast
+from limnos.bloom.outlook._result import Forecast, notes_on_doubts
 from limnos.bloom.outlook._tables import (
     IS_LATEST,
     issue,
@@ -37,11 +37,11 @@ from limnos.bloom.outlook._tables import (
 )
 from limnos.bloom.outlook._what_if import ASSOCIATION, Changes, levers, suppose
 from limnos.bloom.outlook.doubts import (
-    doubt_messages,
     doubt_notes,
-    file_notes,
+    faults_by_site,
     find_doubts,
     remarks_by_site,
+    signs_by_site,
     toxin_notes,
 )
 from limnos.indicators import CYANOBACTERIA
@@ -130,7 +130,7 @@ def forecast(
         levels=within_levels(newest, model),
         advice=advice,
         high_toxins=toxin_notes(doubted),
-        other_doubts=file_notes(doubted, known.reading.transposed),
+        other_doubts=tuple(doubt_notes({site: each.faults for site, each in advice.items()})),
         why=why,
         reasons=reasons,
         influences=ranking(model.forecaster, days.ranked),
@@ -193,15 +193,28 @@ def _advise(
     pause = (pl.col("sampled") - pl.col("sampled_before")).dt.total_days()
     resumed = evidence.latest.filter(pause > scheme.max_gap_days)["site"].implode()
     issues = table.filter(horizon_days=model.horizons[0]).with_columns(
-        is_bound=is_bound, after_gap=pl.col("site").is_in(resumed)
+        is_bound=is_bound,
+        after_gap=pl.col("site").is_in(resumed),
+        has_doubts=pl.col("site").is_in(doubted["site"].implode()),
     )
-    issues = issues.with_columns(is_low=are_low(issues, known.dataset.samples, model.target))
+    issues = with_lows(issues, known.dataset.samples, model.target)
     issues = advised(issues, gaps, companions, scheme, rule, known.today, evidence.stale_before)
-    doubts = doubt_messages(doubted, evidence.reading.transposed)
-    advice = advice_by_site(issues, gaps, doubts, companions, leaning, scheme, rule, known.today)
+    signs = signs_by_site(doubted, evidence.reading.transposed)
+    for low in issues.filter("latest", "is_low", stale=False).iter_rows(named=True):
+        signs.setdefault(low["site"], []).append(low_sign(low, model.target, model.unit))
+    faults = faults_by_site(doubted, evidence.reading.transposed)
+    advice = advice_by_site(
+        issues, gaps, signs, faults, companions, leaning, scheme, rule, known.today
+    )
     written = remarks_by_site(evidence)
-    advice = {site: replace(each, remarks=written.get(site, ())) for site, each in advice.items()}
+    advice = {site: _remarked(each, written.get(site, {})) for site, each in advice.items()}
     return with_advice(table, issues, advice), advice, gaps, companions
+
+
+def _remarked(advice: Advice, texts: dict[Message, str]) -> Advice:
+    found = {sign.found for sign in advice.signs}
+    quoted = tuple(remark for remark, text in texts.items() if text in found)
+    return replace(advice, remarks=tuple(texts), quoted=quoted)
 
 
 def _notes(
@@ -210,7 +223,7 @@ def _notes(
     """The weightiest first. `remarks` are on the forecasts themselves."""
     notes = [
         *([SIMULATED] if known.simulated else []),
-        *doubt_notes({site: each.doubts for site, each in advice.items()}),
+        *notes_on_doubts(advice),
         *gap_messages(gaps),
         *remarks,
         *cautions(known.model),

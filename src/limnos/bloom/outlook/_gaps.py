@@ -10,7 +10,7 @@ from limnos.bloom._trained import BloomModel
 from limnos.bloom.data import WEEK, Dataset, History, stale_before, stations_serving, tolerance
 from limnos.bloom.evaluate import SHORTEST_PAST
 from limnos.bloom.model import Situation
-from limnos.bloom.outlook.doubts import Evidence
+from limnos.bloom.outlook.doubts import IS_SIGN, Evidence
 from limnos.messages import Message
 from limnos.quality import unchanged
 
@@ -50,14 +50,14 @@ def find_gaps(
     wanted = pl.col("site").is_in(expected)
     found = {
         "pending": pending.filter(wanted),
-        "unusable": doubts.group_by("site").agg(date=pl.max("written_date")),
+        "unusable": doubts.filter(~IS_SIGN).group_by("site").agg(date=pl.max("written_date")),
         "blank": _blank(evidence).filter(wanted, ~pl.col("site").is_in(named)),
         "no_forecast": absent.join(newest, on="site", how="left"),
         **_of_the_target(model, dataset, latest, evidence.today),
     }
     parts = [_gaps(kind, pl.lit(model.target), rows) for kind, rows in found.items()]
     gaps = pl.concat([*parts, *_of_the_inputs(dataset.history, latest)])
-    kept = {*sites, *gaps.filter(pl.col("kind").is_in(["pending", "unusable"]))["site"]}
+    kept = {*sites, *named}
     kept |= set(gaps.filter(pl.col("last_date") >= evidence.stale_before, kind="blank")["site"])
     retired = _long_unsampled(dataset, states).filter(wanted, ~pl.col("site").is_in(kept))
     gaps = pl.concat(

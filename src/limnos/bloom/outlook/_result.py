@@ -10,6 +10,7 @@ import polars as pl
 from limnos.bloom.data import Scheme
 from limnos.bloom.evaluate import Skill, WarnRule
 from limnos.bloom.outlook._advice import Advice
+from limnos.bloom.outlook._falls import low_rule
 from limnos.bloom.outlook.doubts import doubt_notes
 from limnos.messages import PYTHON, Message, Voice, amount, chance, quantity
 from limnos.results import Result, Summary
@@ -29,8 +30,8 @@ class Forecast(Result):
     sites: pl.DataFrame  # each site's latest row of `table` at the first horizon, worst first
     levels: pl.DataFrame  # site, horizon_days, level, chance, extrapolated: of the latest issue
     advice: Mapping[str, Advice]  # by site
-    high_toxins: tuple[Message, ...]  # those of the `doubts`, as one line for each site
-    other_doubts: tuple[Message, ...]  # the rest of them
+    high_toxins: tuple[Message, ...]  # those of the `signs`, as one line for each site
+    other_doubts: tuple[Message, ...]  # the `doubts` that are faults in the files, and no sign
     why: Mapping[str, Message]  # what moved each site's latest forecast
     reasons: pl.DataFrame  # the same, one by one: site, issued, subject, text, effect
     influences: pl.DataFrame  # subject, is_input, share: of what moved the past year's forecasts
@@ -60,7 +61,22 @@ class Forecast(Result):
     @property
     def doubts(self) -> list[Message]:
         """What must be checked, for the top of any output. These are among the `messages` too."""
-        return doubt_notes({site: each.doubts for site, each in self.advice.items()})
+        return notes_on_doubts(self.advice)
+
+    @property
+    def signs(self) -> list[Message]:
+        """The warning signs in the water, with their sites. The `high_toxins` lead."""
+        return [*self.high_toxins, *_sign_notes(self.advice)]
+
+    @property
+    def toxin_results(self) -> list[Message]:
+        """Each result behind the `high_toxins`, with its file and row."""
+        return _sign_notes(self.advice, toxins=True)
+
+    @property
+    def low_rule(self) -> Message | None:
+        """What counts as low, if the target is a danger when it falls."""
+        return low_rule(self.target, self.unit)
 
     @property
     def news(self) -> list[Message]:
@@ -78,13 +94,16 @@ class Forecast(Result):
 
     @property
     def remarks(self) -> dict[str, tuple[Message, ...]]:
-        """What people wrote of each site's newest sample, for the sites that are not retired."""
+        """What people wrote of each site's newest sample, but for what the `signs` quote.
+
+        Retired sites are left out.
+        """
         retired = set(self.sites.filter("retired")["site"])
-        return {
-            site: advice.remarks
+        written = {
+            site: tuple(each for each in advice.remarks if each not in advice.quoted)
             for site, advice in self.advice.items()
-            if advice.remarks and site not in retired
         }
+        return {site: each for site, each in written.items() if each and site not in retired}
 
     @property
     def active(self) -> pl.DataFrame:
@@ -203,6 +222,20 @@ class Forecast(Result):
             }
             for site in self.active.iter_rows(named=True)
         )
+
+
+def notes_on_doubts(advice: Mapping[str, Advice]) -> list[Message]:
+    """High toxins, other signs and then faults: each once, with the sites that it bears on."""
+    faults = {site: each.faults for site, each in advice.items()}
+    return [*_sign_notes(advice, toxins=True), *_sign_notes(advice), *doubt_notes(faults)]
+
+
+def _sign_notes(advice: Mapping[str, Advice], *, toxins: bool = False) -> list[Message]:
+    signs = {
+        site: [sign.message for sign in each.signs if (sign.kind == "toxin") == toxins]
+        for site, each in advice.items()
+    }
+    return doubt_notes(signs, "doubt.sign_at")
 
 
 def _heading(name: str, say: Voice) -> str:

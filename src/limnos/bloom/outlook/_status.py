@@ -40,9 +40,11 @@ class AlertStatus:
     def is_eased(self) -> bool:
         return self.state in ("lowered", "lifted")
 
-    def reason(self, *, doubted: bool) -> Message:
-        """A result in doubt could keep the alert where it was, so it is not said to have eased."""
-        code = f"doubted.{self.state}" if doubted and self.is_eased else self.state
+    def reason(self, *, doubted: bool, has_sign: bool = False) -> Message:
+        """It is not said to have eased beside a result in doubt, or a warning sign in the water."""
+        code: str = self.state
+        if doubted and self.is_eased:
+            code = f"despite_sign.{code}" if has_sign else f"doubted.{code}"
         values = {"level": self.level, "before": self.before, "since": self.since}
         return Message(f"advice.alert.{code}", **values)
 

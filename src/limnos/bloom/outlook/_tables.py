@@ -171,12 +171,14 @@ def with_all_genera(table: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
 
 
 def worst_first(sites: pl.DataFrame, model: BloomModel, said: Mapping[str, Advice]) -> pl.DataFrame:
-    """By the higher of alert and sample, then advice, news and chances. Stale and retired last."""
+    """By the higher of alert and sample, then advice, news, signs and chances. Stale ones last."""
     levels = pl.col("alert", "level_now").cast(pl.Enum(model.scheme.levels)).to_physical()
     worst, chances = pl.max_horizontal(levels), pl.sum_horizontal(model.scheme.columns)
     advice = pl.col("advice").cast(pl.Enum(get_args(Code)))
     is_continuing = pl.col("site").is_in([site for site in said if said[site].is_continuing])
-    gravity = -worst.cast(pl.Int64), advice, is_continuing, -chances
+    toxic = pl.col("site").is_in([site for site in said if "toxin" in said[site].sign_kinds])
+    signed = pl.col("site").is_in([site for site in said if said[site].signs])
+    gravity = -worst.cast(pl.Int64), advice, is_continuing, ~toxic, ~signed, -chances
     return sites.sort("retired", advice == "stale", *gravity, "site")
 
 

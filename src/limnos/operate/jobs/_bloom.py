@@ -39,14 +39,14 @@ def found_in(forecast: Forecast, doubts: list[Doubt], before: Found, *, unattend
                 continue
             was = None
         if name in forecast.advice:
-            standing = _standing(name, shown.advice[name], site, latest.get(name, []))
+            standing = _standing(shown, name, site, latest.get(name, []))
         else:
             gone = [Message("job.gone")]
             standing = replace(
                 known[name], state="stale", severity="notice", reasons=gone, label=None
             )
         standing.order = places.get(name, 0)
-        water = _bloom_condition(forecast, standing, site, was)
+        water = _bloom_condition(forecast, shown.advice.get(name), standing, site, was)
         water = _with_toxins(water, forecast, was) if water and water is not was else water
         late = _overdue_condition(forecast, standing, site, before)
         if late and late.old and standing.state == "stale":
@@ -85,13 +85,21 @@ def _is_taken_away(forecast: Forecast, site: Site | None, was: Condition) -> boo
     return bool(site["stale"] and site["issued"] < was.start.date())
 
 
-def _standing(name: str, advice: Advice, site: Site | None, values: list[Latest]) -> Standing:
+def _standing(forecast: Forecast, name: str, site: Site | None, values: list[Latest]) -> Standing:
+    """Its remarks and its incident's headline are shown with it, so no doubt repeats them."""
+    advice = forecast.advice[name]
+    headed = set(map(_found, _toxins(forecast, name)))
+    briefs = {
+        sign.message: sign.brief
+        for sign in advice.signs
+        if sign.kind == "remark" or sign.found in headed
+    }
     return Standing(
         site=name,
         state=advice.state,
         severity=advice.severity,
         reasons=[*advice.reasons],
-        doubts=[*advice.doubts],
+        doubts=[briefs.get(each) or each for each in advice.doubts],
         until=advice.until,
         last=_start_of(site["issued"]) if site else None,
         values=values,
@@ -101,12 +109,19 @@ def _standing(name: str, advice: Advice, site: Site | None, values: list[Latest]
 
 
 def _bloom_condition(
-    forecast: Forecast, standing: Standing, site: Site | None, was: Condition | None
+    forecast: Forecast,
+    said: Advice | None,
+    standing: Standing,
+    site: Site | None,
+    was: Condition | None,
 ) -> Condition | None:
-    """A site's bloom condition. Only a current sample with no doubts ends or lowers one."""
+    """A site's bloom condition. Only a current sample with no doubts ends or lowers one.
+
+    What is `said` is the site's advice with the doubts from outside its files.
+    """
     was = was if was and was.severity != "log" else None
     advice = forecast.advice.get(standing.site)
-    if advice is None or advice.state == "stale":
+    if advice is None or said is None or advice.state == "stale":
         return was
     code: str = advice.state
     if was and standing.doubts and code != "act" and (code, was.severity) != ("prepare", "notice"):
@@ -114,8 +129,7 @@ def _bloom_condition(
     if code not in ("act", "check", "prepare", "watch"):
         return None
     change = forecast.changes.get(standing.site)
-    said = advice.doubted(standing.doubts) if standing.doubts else advice
-    headline = Message("job.bloom.unchecked")
+    headline = _of_signs(said, []) if said.signs else Message("job.bloom.unchecked")
     if site:
         is_known = was is not None and was.state.partition(TOXIN)[0] == _alert(forecast, site)[0]
         headline = _headline(forecast, site, code, said, is_known=is_known)
@@ -126,7 +140,7 @@ def _bloom_condition(
         headline=headline,
         start=standing.last or _start_of(forecast.today),
         details=[*standing.doubts, *filter(None, [change]), *standing.reasons, *advice.remarks],
-        state=f"check {len(standing.doubts)}" if code == "check" else code,
+        state=_checking(said) if code == "check" else code,
     )
     if site and code == "act":
         state, start = _alert(forecast, site)
@@ -140,6 +154,12 @@ def _bloom_condition(
     ):
         return replace(found, state=REACHED)
     return found
+
+
+def _checking(advice: Advice) -> str:
+    """A state that changes when a sign takes a fault's place. Toxins have their own mark."""
+    signs = sorted(set(advice.sign_kinds) - {"toxin"})
+    return " ".join([f"check {len(advice.doubts)}", *signs])
 
 
 def _with_toxins(found: Condition, forecast: Forecast, was: Condition | None) -> Condition:
@@ -203,6 +223,8 @@ def _headline(
         code = "toxin"
     elif code == "check" and advice.is_low:
         code = "low"
+    elif code == "check" and advice.signs:
+        return _of_signs(advice, [dated(each) for each in results if is_high(each, forecast)])
     elif code == "prepare" and _has_reached(forecast, site):
         code = "reached"
     elif code == "prepare":
@@ -216,14 +238,27 @@ def _headline(
     return Message(f"job.bloom.{code}", **values)
 
 
+def _of_signs(advice: Advice, high: list[Message]) -> Message:
+    """With only the results that are `high`, since a low count would reassure."""
+    code = "job.bloom.sign_and_high" if high else "job.bloom.sign"
+    return Message(code, signs=advice.sign_kinds, results=high)
+
+
 def _levels(forecast: Forecast, site: Site) -> dict[str, Any]:
     """Those of its sample and its alert, as a sentence names them."""
     levels = {"level": site["level_now"], "alert": site["alert"]}
     return {field: level_name(name, forecast.scheme.levels) for field, name in levels.items()}
 
 
-def _results(forecast: Forecast, site: Site) -> list[Message]:
-    return list(map(dated, _latest(forecast, site)))
+def _results(forecast: Forecast, site: Site, *, headed: bool = False) -> list[Message]:
+    """Under a head that gives the high toxins (`headed`), those are left out."""
+    given = {sign.found for sign in forecast.advice[site["site"]].signs} if headed else set()
+    return [dated(each) for each in _latest(forecast, site) if _found(each) not in given]
+
+
+def _found(result: Result) -> tuple[str, date, float | None]:
+    """A result as a `Sign` gives it."""
+    return result["indicator"], result["date"], result["value"]
 
 
 def _latest(forecast: Forecast, site: Site) -> list[Result]:
@@ -287,14 +322,14 @@ def _new_notice(forecast: Forecast) -> Condition | None:
         severity="notice",
         headline=Message("job.bloom.notice", calls=dict.fromkeys(counted)),
         details=[
-            *forecast.high_toxins[:MOST_NAMED],
+            *forecast.signs[:MOST_NAMED],
             *forecast.news,
             *(
                 Message(
                     "job.bloom.site",
                     site=each["site"],
                     advice=labels[each["site"]],
-                    results=_results(forecast, each),
+                    results=_results(forecast, each, headed=not forecast.high_toxins[MOST_NAMED:]),
                 )
                 for each in current.head(MOST_NAMED).to_dicts()
             ),

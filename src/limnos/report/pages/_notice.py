@@ -62,11 +62,11 @@ def _room(
         letterhead["water"] * 3,
         letterhead["contact"] and letterhead["contact"] + " " * BADGE_AND_LABEL,
         "".join(f"{name} ({say.day(day)}), " for name, day in values["sooner"].items()) * 2,
-        *map(say, (*forecast.high_toxins, *forecast.other_doubts, *forecast.news)),
+        *map(say, (*forecast.signs, *forecast.other_doubts, *forecast.news)),
         *(f"{name}: {say(each)}" for name, said in forecast.remarks.items() for each in said),
         "".join(f"{site['site']} ({say.day(site['issued'])}), " for site in stale),
         ", ".join(values["unforecast"]),
-        say(forecast.borrowed) if forecast.borrowed else "",
+        *map(say, filter(None, (forecast.borrowed, forecast.low_rule))),
     ]
     room = LINES - HEAD_AND_FOOT - sum(_lines(text) + 0.3 for text in texts if text)
     for level in scheme.levels:
@@ -111,7 +111,7 @@ def _in_brief(site: Site, say: Voice) -> Site:
     advice = site["assessment"]
     moved = [Message(f"advice.brief.{advice.news}")] if advice.news else []
     if advice.alert and advice.alert.is_eased and not moved:
-        moved = [advice.alert.reason(doubted=True)]
+        moved = [advice.alert.reason(doubted=True, has_sign=bool(advice.signs))]
     if site["advice"] == "check" and not advice.is_low:
         return {"grounds": tuple(moved), "mention": site["site"]}
     since = [Message("advice.brief.since", since=site["alert_since"])] if site["in_force"] else []
@@ -133,7 +133,7 @@ def _grouped(sites: Iterable[Site], *shared: str) -> list[list[Site]]:
 def _row_lines(site: Site, say: Voice) -> float:
     reasons = [each for each in site["reasons"] if each != site["assessment"].plan]
     # A remark has its room already, at the page's full width.
-    remarks = map(say, site["assessment"].remarks)
+    remarks = map(say, site["remarks"])
     narrower = sum(_lines(text, ADVICE) - _lines(text) for text in remarks)
     dated = f"{say(site['result'])} on {say.day(site['issued'])}"  # A forecast is about as long.
     beside = ", ".join(map(say, site["beside"]))

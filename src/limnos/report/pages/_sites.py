@@ -21,7 +21,7 @@ def shared_values(forecast: Forecast) -> dict[str, Any]:
     )
     earlier = before.rows_by_key("site", named=True, unique=True)
     checked = last.rows_by_key("site", named=True, unique=True)
-    beside, scheme = forecast.beside(), forecast.scheme
+    beside, remarks, scheme = forecast.beside(), forecast.remarks, forecast.scheme
     sites, calls = [], defaultdict(list)
     for site in forecast.active.iter_rows(named=True):
         name, then = site["site"], earlier.get(site["site"])
@@ -29,6 +29,8 @@ def shared_values(forecast: Forecast) -> dict[str, Any]:
         site |= {
             "reasons": forecast.advice[name].reasons,
             "assessment": forecast.advice[name],
+            "has_faults": bool(forecast.advice[name].faults or not forecast.advice[name].signs),
+            "remarks": remarks.get(name, ()),
             "label": forecast.advice[name].label,
             "why": forecast.why[name],
             "change": forecast.changes.get(name),
@@ -50,6 +52,7 @@ def shared_values(forecast: Forecast) -> dict[str, Any]:
     return {
         "last_day": last_day,
         "sooner": {name: day for name, day in ends.items() if last_day and day < last_day},
+        "falls": forecast.low_rule,
         "sites": sites,
         "calls": calls,
         "unforecast": forecast.gaps.filter(kind="no_forecast")["site"].to_list(),

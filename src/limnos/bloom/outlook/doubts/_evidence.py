@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from difflib import get_close_matches
 from functools import cached_property
+from typing import Literal
 
 import polars as pl
 
@@ -45,7 +46,14 @@ _TEXTS = pl.Schema({n: CANDIDATES[n] for n in ("site", "row", "date", "text", "f
 CELL = ["file", "row", "column"]
 DATE, VALUE, REASON = pl.col("date"), pl.col("value"), pl.col("reason")
 INDICATOR, LIKELY, SAMPLED = pl.col("indicator"), pl.col("likely"), pl.col("sampled")
-IS_TOXIN = pl.col("kind") == "toxin"  # of a candidate
+SignKind = Literal["toxin", "remark", "scum", "pigment", "count", "low"]
+# The kinds of candidate that tell of the water itself. Any other is a fault in the files.
+SIGN_KINDS: dict[str, SignKind] = {
+    "toxin": "toxin", "remark": "remark", "scum": "scum",
+    "pigment": "pigment", "pigment_beside": "pigment", "dominance": "pigment",
+    "over_range": "count", "deeper": "count", "taxa.other_genera": "count",
+}  # fmt: skip
+IS_TOXIN, IS_SIGN = pl.col("kind") == "toxin", pl.col("kind").is_in(list(SIGN_KINDS))
 LOWEST, HIGHEST = pl.col("lowest"), pl.col("highest")
 _DAY = pl.col("time").dt.date()
 # Of a cell: whether it was used or is a doubt of the reader's, and its value if that is known.

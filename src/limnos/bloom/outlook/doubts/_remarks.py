@@ -38,20 +38,20 @@ class _Remark(NamedTuple):
     row: int | None
     column: str | None
     text: str
-    is_alarm: bool
+    kind: str | None  # of doubt, if it is one
 
 
 def alarms(evidence: Evidence) -> Iterator[pl.DataFrame]:
     found = [
-        each._asdict() | {"kind": "remark", "is_sample": False, "written_date": each.date}
+        each._asdict() | {"is_sample": False, "written_date": each.date}
         for each in _remarks(evidence)
-        if each.is_alarm
+        if each.kind
     ]
     yield pl.DataFrame(found, CANDIDATES)
 
 
-def remarks_by_site(evidence: Evidence) -> dict[str, tuple[Message, ...]]:
-    """Each site's remarks, oldest first. One repeated under the same heading is given once."""
+def remarks_by_site(evidence: Evidence) -> dict[str, dict[Message, str]]:
+    """Each site's remarks with their text, oldest first. Repeats under one heading are dropped."""
     by_site: dict[str, dict[tuple[str, str], Message]] = defaultdict(dict)
     for site, day, file, row, column, text, _ in _remarks(evidence):
         place = Place(file, row, column, file in evidence.reading.transposed)
@@ -61,7 +61,10 @@ def remarks_by_site(evidence: Evidence) -> dict[str, tuple[Message, ...]]:
             if heading
             else Message("advice.remark.plain", place, text=text, date=day)
         )
-    return {site: tuple(remarks.values()) for site, remarks in by_site.items()}
+    return {
+        site: {remark: text for (_, text), remark in remarks.items()}
+        for site, remarks in by_site.items()
+    }
 
 
 def _remarks(evidence: Evidence) -> Iterator[_Remark]:
@@ -82,13 +85,14 @@ def _remarks(evidence: Evidence) -> Iterator[_Remark]:
         is_alarm = is_alarming(text, levels=levels) or bool(
             WORDS["scum"].search(heading) and says_yes(text)
         )
-        is_alarm |= not column and bool(
+        takes_back = not column and bool(
             WORDS["withdrawn"].search(fold(text))
             or (site_named(fold(text), evidence) and withdraws(text))
         )
         is_free = not column or (WORDS["free"].search(heading) and re.search(r"\w", text))
-        if is_alarm or is_free or (not is_stock and _PHRASE.search(text)):
-            yield _Remark(site, day, file, row, column, text, is_alarm)
+        kind = "remark" if is_alarm else "taken_back" if takes_back else None
+        if kind or is_free or (not is_stock and _PHRASE.search(text)):
+            yield _Remark(site, day, file, row, column, text, kind)
 
 
 def _current(evidence: Evidence) -> pl.DataFrame:

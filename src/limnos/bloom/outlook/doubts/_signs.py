@@ -161,7 +161,7 @@ def scums(evidence: Evidence) -> Iterator[pl.DataFrame]:
     # A scheme that goes by scum has read it as a result, or doubts it by itself.
     read = sightings_of(evidence.reading, evidence.model.scheme).select(CELL)
     seen = cells.filter(said | risen).join(read, CELL, "anti", maintain_order="left")
-    yield candidates(seen, "stray", site=own_site(seen, evidence), value=None)
+    yield candidates(seen, "scum", site=own_site(seen, evidence), value=None)
 
 
 def own_site(cells: pl.DataFrame, evidence: Evidence) -> pl.Expr:

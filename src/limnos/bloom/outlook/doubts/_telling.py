@@ -1,7 +1,8 @@
-"""The doubts that bear on this week, as messages."""
+"""The doubts that bear on this week, as messages: warning signs in the water, and faults."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 from operator import itemgetter
@@ -9,47 +10,87 @@ from typing import Any
 
 import polars as pl
 
-from limnos.bloom.outlook.doubts._evidence import IS_TOXIN, SIGNS
+from limnos.bloom.outlook.doubts._evidence import IS_SIGN, IS_TOXIN, SIGN_KINDS, SIGNS, SignKind
 from limnos.indicators import INDICATORS
 from limnos.messages import Message, Place, quantity
 
 
-def doubt_messages(doubts: pl.DataFrame, transposed: Collection[str]) -> dict[str, list[Message]]:
-    """Each site's doubts, with the place and the text as written.
+@dataclass(frozen=True)
+class Sign:
+    """A warning sign in the water itself, which no correction of the files would end.
 
-    High toxins come first, since a board has room for one, and are given as results.
+    Attributes
+    ----------
+    kind : a high "toxin", an alarming "remark", "scum", high "pigment", a "count" that is high
+        though the level does not show it, or a "low" value of oxygen or the like.
+    message : what was found. Unless it is "low", this is one of the site's doubts.
+    found : the remark's text, or the toxin result's indicator, day and value.
+    brief : the message without what was `found`, for where that is shown already.
     """
+
+    kind: SignKind
+    message: Message
+    found: str | tuple[str, date | None, float | None] | None = None
+    brief: Message | None = None
+
+
+def signs_by_site(doubts: pl.DataFrame, transposed: Collection[str]) -> dict[str, list[Sign]]:
+    """High toxins come first, since a board has room for one."""
     by_site = defaultdict(list)
-    for doubt in doubts.sort(~IS_TOXIN, maintain_order=True).iter_rows(named=True):
+    signs = doubts.filter(IS_SIGN).sort(~IS_TOXIN, maintain_order=True)
+    for doubt, place, values in _placed(signs, transposed):
+        kind = SIGN_KINDS[doubt["kind"]]
+        if kind == "toxin":
+            result = doubt | doubt["toxin_result"]
+            found = doubt["indicator"], doubt["written_date"], result["value"]
+            message = Message("doubt.high_toxin", place, toxin=_toxin([result]), **values)
+            level = _health_level(result["name"])
+            sign = Sign(
+                kind, message, found, Message("doubt.brief.toxin", place, level=level, **values)
+            )
+        elif kind == "remark":
+            brief = Message("doubt.brief.remark", place)
+            sign = Sign(kind, Message("doubt.remark", place, **values), doubt["text"], brief)
+        else:
+            sign = Sign(kind, Message(f"doubt.{doubt['kind']}", place, **values))
+        by_site[doubt["site"]].append(sign)
+    return dict(by_site)
+
+
+def faults_by_site(doubts: pl.DataFrame, transposed: Collection[str]) -> dict[str, list[Message]]:
+    """The doubts that are no sign, each with its place and its text as written."""
+    by_site = defaultdict(list)
+    for doubt, place, values in _placed(doubts.filter(~IS_SIGN), transposed):
+        kind = doubt["kind"].partition(".")[0]
+        code = doubt["kind"] if kind in ("misread", "taxa") else kind
+        by_site[doubt["site"]].append(Message(f"doubt.{code}", place, **values))
+    return dict(by_site)
+
+
+def _placed(
+    doubts: pl.DataFrame, transposed: Collection[str]
+) -> Iterator[tuple[dict[str, Any], Place, dict[str, Any]]]:
+    """Each doubt, with its place and the values that any of their sentences may quote."""
+    for doubt in doubts.iter_rows(named=True):
         place = Place(doubt["file"], doubt["row"], doubt["column"], doubt["file"] in transposed)
-        kind, _, reason = doubt["kind"].partition(".")
         values = {
+            "reason": doubt["kind"].partition(".")[2],
+            "may_be": doubt["value"],
             "text": doubt["text"],
             "indicator": doubt["indicator"],
             "site": doubt["written_site"],
             "date": doubt["written_date"],
         }
-        code = doubt["kind"] if kind in ("misread", "taxa") else kind
-        if kind == "toxin":
-            code, values["toxin"] = "high_toxin", _toxin([doubt | doubt["toxin_result"]])
-        by_site[doubt["site"]].append(
-            Message(f"doubt.{code}", place, reason=reason, may_be=doubt["value"], **values)
-        )
-    return dict(by_site)
+        yield doubt, place, values
 
 
-def doubt_notes(by_site: Mapping[str, Sequence[Message]]) -> list[Message]:
+def doubt_notes(by_site: Mapping[str, Sequence[Message]], code: str = "doubt.at") -> list[Message]:
     """Each doubt once, with the sites that it bears on."""
     sites = defaultdict(list)
     for site, doubts in by_site.items():
         for doubt in doubts:
             sites[doubt].append(site)
-    return [Message("doubt.at", sites=names, doubt=doubt) for doubt, names in sites.items()]
-
-
-def file_notes(doubts: pl.DataFrame, transposed: Collection[str]) -> tuple[Message, ...]:
-    """The doubts other than high toxins, which are no fault of a file."""
-    return tuple(doubt_notes(doubt_messages(doubts.filter(~IS_TOXIN), transposed)))
+    return [Message(code, sites=names, doubt=doubt) for doubt, names in sites.items()]
 
 
 def toxin_notes(doubts: pl.DataFrame) -> tuple[Message, ...]:
@@ -79,8 +120,12 @@ def _toxin(results: list[dict[str, Any]]) -> Message:
     return Message(
         "advice.toxin.above",
         results=[_result(each) for each in ([newest] if highest is newest else [newest, highest])],
-        level=quantity(SIGNS["health_levels"][name], INDICATORS[name].unit),
+        level=_health_level(name),
     )
+
+
+def _health_level(name: str) -> Message:
+    return quantity(SIGNS["health_levels"][name], INDICATORS[name].unit)
 
 
 def _result(found: Mapping[str, Any]) -> Message:

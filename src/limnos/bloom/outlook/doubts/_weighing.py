@@ -19,6 +19,7 @@ from limnos.bloom.outlook.doubts._evidence import (
     CANDIDATES,
     CELL,
     DATE,
+    IS_SIGN,
     IS_TOXIN,
     SAMPLED,
     VALUE,
@@ -39,7 +40,7 @@ FINDERS = (
 NEAR = 0.5
 # Overlapping exports say the same thing again.
 SAME_RESULT = ["site", "kind", "indicator", "text", "written_date"]
-MOST_A_SITE = 5  # and as many high toxins, which no other doubt may crowd out
+MOST_A_SITE = 5  # each of faults, high toxins and other signs, so that none crowds out another
 MOST_UNPLACED = 50
 LEVEL = pl.col("level")
 
@@ -63,7 +64,7 @@ def find_doubts(evidence: Evidence) -> pl.DataFrame:
         weighed.filter(_bears(evidence))
         .unique(["site", *CELL], keep="first", maintain_order=True)
         .filter(pl.struct(SAME_RESULT).is_first_distinct() | pl.col("text").is_null())
-        .filter(pl.int_range(pl.len()).over("site", IS_TOXIN) < MOST_A_SITE)
+        .filter(pl.int_range(pl.len()).over("site", IS_TOXIN, IS_SIGN.alias("sign")) < MOST_A_SITE)
         .sort("site", maintain_order=True)
         .select(CANDIDATES.names())
     )
