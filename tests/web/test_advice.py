@@ -101,13 +101,13 @@ def test_a_site_that_has_only_an_unusable_result_is_advised_too(bloom):
     assert "New bay Check" in bloom.text("result")
 
 
-def test_the_board_gives_a_high_toxin_once(bloom):
+def test_the_board_gives_a_high_toxin_in_one_sentence(bloom):
     rows = f"site,date,cyanobacteria,microcystin\nNew bay,{TODAY},0,5.6\n"
     bloom.add({"new.csv": rows.encode()})
     operate.run(bloom.workspace)
     board = text_of(bloom.client.get("/"))
     assert "Check the water, toxin above its health level: microcystin 5.6 µg/L" in board
-    assert board.count("5.6") == 1
+    assert board.count("5.6") == 2  # and among the newest values
 
 
 def test_the_notice_has_the_issuer_as_text_and_waits_for_an_open_question(bloom):
