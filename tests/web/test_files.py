@@ -1,12 +1,14 @@
 """Files and answers: nothing is lost, and everything can be taken back."""
 
 import re
+import threading
+from contextlib import ExitStack
 from datetime import date
 
 import pytest
 
 from limnos.bloom import built_in_schemes
-from tests.web.driving import AMBIGUOUS, Visit, text_of
+from tests.web.driving import AMBIGUOUS, PATIENCE, Visit, text_of
 
 MAY = b"date,ph\n2024-05-01,7.1\n"
 JUNE = b"date,ph\n2024-06-01,8.2\n"
@@ -187,3 +189,19 @@ def test_congeners_that_were_summed_are_not_asked_about(client):
     assert "Check 1 column: name not in the catalogue. Fizz." in visit.text(
         "reading-report/training"
     )
+
+
+def test_an_answer_that_comes_while_a_round_tries_again_is_taken(client):
+    visit = Visit(client).add({"lab.csv": AMBIGUOUS})
+    trying = ExitStack()
+    trying.enter_context(visit.workspace.claim(visit.id, PATIENCE))
+    with visit.editing() as project:
+        question, project.problem = project.problem, None
+
+    def ask_again():
+        with trying, visit.editing() as project:
+            project.problem = question
+
+    threading.Timer(0.2, ask_again).start()
+    visit.post(f"/answer?option=date_order&file={question.file}", answer="dmy")
+    assert days(visit)[-1] == date(2024, 11, 4)

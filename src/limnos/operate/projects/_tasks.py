@@ -13,7 +13,7 @@ from limnos.errors import LimnosError
 from limnos.messages import PAGE, Voice
 from limnos.operate.projects._updating import Stopped, perform
 from limnos.operate.projects._work import Work
-from limnos.operate.store import Conflict, Project
+from limnos.operate.store import Conflict, Problem, Project
 
 SECONDS_TO_STOP = 10
 SECONDS_TO_CLAIM = 3  # A round is usually done with a project in that time.
@@ -70,6 +70,15 @@ class Tasks:
                 run = self._runs[project_id] = Run()
             arguments = project_id, run, claim.pop_all()
         threading.Thread(target=self._perform, args=arguments, daemon=True).start()
+
+    @contextmanager
+    def answering(self, project_id: str) -> Iterator[tuple[Project, Problem | None]]:
+        """Edit a project with its open question, then go on with the task that raised it."""
+        with self.changing(project_id) as project:
+            # Only now, since a round that tries the task again takes the question away meanwhile.
+            asked = self.workspace.project(project_id)
+            yield project, asked.problem
+            project.task = asked.task
 
     def delete(self, project_id: str) -> None:
         self.workspace.delete(project_id)

@@ -170,13 +170,11 @@ def answer(
     context: InContext, project_id: str, asked: AnswerRequest, wait: Wait = WAIT.default
 ) -> ProjectState:
     """Answer the question that is a project's `problem`, and go on with the work that raised it."""
-    found = context.workspace.project(project_id)
-    question, said = found.problem, asked.answer
-    if not question or question.option != asked.option or asked.option in _FOR_THE_PAGE:
-        raise Conflict("people.api.no_question", option=asked.option)
-    with context.tasks.changing(project_id) as project:
-        projects.answer(context.work, project, question, [said] if isinstance(said, str) else said)
-        project.task = found.task
+    said = [asked.answer] if isinstance(asked.answer, str) else asked.answer
+    with context.tasks.answering(project_id) as (project, question):
+        if not question or question.option != asked.option or asked.option in _FOR_THE_PAGE:
+            raise Conflict("people.api.no_question", option=asked.option)
+        projects.answer(context.work, project, question, said)
     return _state(context, project_id, wait)
 
 

@@ -103,19 +103,16 @@ def answer(
     subject: str | None = None,
 ) -> Response:
     """Answer the project's question, and go on with the task that raised it."""
-    asked = context.workspace.project(project_id)
-    question = asked.problem
-    if (
-        not question
-        or (question.option, question.file) != (option, file)
-        or subject not in (None, question.subject)
-    ):
-        raise Conflict("web.answered")
-    if not (answers := [each for each in answer if each]):
-        raise LimnosError("web.no_answer")
-    with context.tasks.changing(project_id) as project:
+    with context.tasks.answering(project_id) as (project, question):
+        if (
+            not question
+            or (question.option, question.file) != (option, file)
+            or subject not in (None, question.subject)
+        ):
+            raise Conflict("web.answered")
+        if not (answers := [each for each in answer if each]):
+            raise LimnosError("web.no_answer")
         projects.answer(context.work, project, question, answers)
-        project.task = asked.task
     return back_to(project)
 
 
