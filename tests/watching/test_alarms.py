@@ -87,6 +87,20 @@ def test_a_far_worse_value_is_told_afresh():
     assert alarms(watched(river)) == [("ph", ago(29.5)), ("ph", ago(4.5))]
 
 
+@pytest.mark.parametrize(("hours", "calls"), [(0.25, 2), (8, 1)], ids=["leap", "creep"])
+def test_a_second_spill_is_told_while_the_first_lingers_at_the_line(hours, calls):
+    line = 1.5 * clean()["conductivity"].max()
+    margin, ripple = line / 3, (99 * progress(1)).sin()
+    # In margins past the line. The last is the worst, but under three times the first plus 0.75.
+    level = (
+        pl.when(between(30, 24))
+        .then(0.45)
+        .otherwise(0.05 + 1.2 * progress(9, 9 - hours).clip(0, 1))
+    )
+    result = watched(with_values(clean(), between(30), conductivity=line + margin * level + ripple))
+    assert alarms(result) == [("conductivity", ago(29.5)), ("conductivity", ago(8.25))][:calls]
+
+
 def test_a_small_spill_during_an_open_change_is_told():
     river = mixed(mixed(clean(), {"ph": 6}, 0.95, 60), {"conductivity": 550}, 0.95, 5)
     result = watched(river)

@@ -130,6 +130,15 @@ def test_a_sonde_in_the_air_is_one_event_and_no_change():
     ]
 
 
+@pytest.mark.parametrize("temperature", [3, None], ids=["stuck", "silent"])
+def test_a_sonde_that_hung_as_its_cell_fell_is_not_in_the_air_and_hides_no_spill(temperature):
+    river = with_values(clean(), between(72), conductivity=19, water_temperature=3, ph=8.1)
+    river = with_values(river, between(71), water_temperature=temperature)
+    result = watched(with_values(river, between(3), ph=5 + progress(3) / 10))
+    assert [(e.indicators[0], e.alarmed) for e in of_kind(result, "change")] == [("ph", ago(2.5))]
+    assert [e.fault for e in of_kind(result, "probe")] == ["dry"]
+
+
 def test_a_conductivity_cell_that_fails_under_water_hides_no_acid():
     river = with_values(mixed(clean(), ACID, 0.4, 3), between(48), conductivity=0)
     (event,) = of_kind(watched(river), "change")

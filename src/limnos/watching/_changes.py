@@ -105,7 +105,7 @@ def _far_outside(station: Station) -> Iterator[Signal]:
         own = probe.baseline.clock.times
         for side, excess in zip(SIDES, probe.excess, strict=True):
             earlier_first = earlier_end = -1
-            for first, last, closed in excursions(own, excess):
+            for first, last, closed in excursions(own, excess, leaps=True):
                 earliest = (earlier_end if first > earlier_end else earlier_first) + 1
                 start = max(_onset(probe, first, side)[1], earliest)
                 if first > earlier_end and excess[start - 1] > -0.5:
@@ -123,7 +123,7 @@ def _far_outside(station: Station) -> Iterator[Signal]:
 def _smaller(station: Station, scores: Values, level: Values) -> list[Signal]:
     """A signal for each run of high scores, at its first reading that moved beyond the noise."""
     found, told = list[Signal](), set[tuple[int, int]]()
-    for row, raised in np.argwhere(scores > level).tolist():
+    for row, raised in np.argwhere((scores > level) & ~station.maybe_in_air).tolist():
         if (row, raised - 1) not in told:
             probe = station.probes[row]
             now, times = int(probe.at[raised]), probe.baseline.clock.times

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from limnos.quality import HOUR, Flags, Integers, Values
+from limnos.quality import HOUR, Flags, Integers, Values, latest
 
 QUIET, QUIET_READINGS = HOUR, 3
 """An event closes after both this time and this many readings, which also resolve any spike."""
@@ -43,11 +43,14 @@ def spans(times: Integers, marked: Flags) -> Iterator[Span]:
     yield from map(Span, places[firsts].tolist(), places[lasts].tolist(), closed[lasts].tolist())
 
 
-def excursions(times: Integers, excess: Values, grazing: int = HOVERING) -> Iterator[Span]:
+def excursions(
+    times: Integers, excess: Values, grazing: int = HOVERING, *, leaps: bool = False
+) -> Iterator[Span]:
     """Each time that `excess`, in margins, goes over zero, and each time that it gets far worse.
 
     One that stays in the dead band is open for `grazing` seconds. One that was told afresh ends
-    with the one that it is part of.
+    with the one that it is part of. With `leaps`, which needs an `excess` without spikes, a second
+    spill is told afresh too.
     """
     if not (excess > 0).any():
         return
@@ -73,4 +76,18 @@ def excursions(times: Integers, excess: Values, grazing: int = HOVERING) -> Iter
             yield Span(first, last, closed)
             later = int(times.searchsorted(times[first] + TOGETHER, "right"))
             worse = excess[later : last + 1] > 3 * excess[first:later].max() + WORSE
+            if leaps:
+                during = slice(first, last + 1)
+                worse |= _leaps_again(times[during], excess[during])[later - first :]
             first = later + int(worse.argmax()) if worse.any() else last + 1
+
+
+def _leaps_again(times: Integers, excess: Values) -> Flags:
+    """Whether the value had settled at its line or inside it, and has leapt to a new worst.
+
+    The weather brings it back too, but slowly, and the tide brings it back no further than before.
+    """
+    before = (times.searchsorted(times - TOGETHER, "right") - 1).clip(0)
+    settled = (times - times[latest(excess >= DEAD_BAND).clip(0)] > TOGETHER)[before]
+    was, worst = excess[before], np.maximum.accumulate(excess)[before]
+    return np.asarray(settled & (excess > was + WORSE) & (excess > worst + DEAD_BAND))

@@ -46,6 +46,8 @@ FOULED = 6 * HOUR
 """An optical probe counts as fouled for this long after a wild reading that halved at the next."""
 LEAP, FAR_LEAP = 2, 5
 """In multiples of a usual day's largest step. Only a far leap can lead to an alarm."""
+ONSET = 3
+"""What happens within so many readings of a fault's start came with it."""
 LEAST_RATIO = 0.02
 """The resolution of an indicator that varies by ratios is never finer than this."""
 
@@ -122,6 +124,8 @@ class Station:
     """Whether it is live and also has enough history to judge the reading by."""
     visited: Flags
     """For each time, whether it is within a visit of any length, or is the first after one."""
+    maybe_in_air: Flags
+    """For each time, whether the sonde seemed to leave the water, and its cell still reads so."""
 
 
 class Past(NamedTuple):
@@ -162,7 +166,7 @@ def examine(
     times = np.sort(np.concatenate([own.times for own in clocks.values()]), kind="stable")
     clock = clock_of(times[np.append(True, times[1:] > times[:-1])], past and past.of_station)
     indicators = [measures.get(name, name) for name in series]
-    found = _failures(clock, owns, list(series.values()), indicators)
+    found, maybe_in_air = _failures(clock, owns, list(series.values()), indicators)
     for own_faults, known in zip(found, past.failures if past else (), strict=False):
         own_faults[: len(known)] = known
     visited, after_visit = np.zeros((2, len(clock.times)), bool)
@@ -198,7 +202,7 @@ def examine(
         probes.append(
             Probe(name, indicators[row], each, owns[row], found[row], sound, baseline, at)
         )
-    return Station(clock, tuple(probes), faults, live, watching, visited)
+    return Station(clock, tuple(probes), faults, live, watching, visited, maybe_in_air)
 
 
 def sound_places(failed: Integers) -> Integers:
@@ -225,8 +229,9 @@ def _at_finest_limit(clock: Clock, values: Values, under: Flags) -> Values:
 
 def _failures(
     clock: Clock, owns: Sequence[Clock], series: Sequence[Series], indicators: Sequence[str]
-) -> list[Integers]:
-    """The `Fault` of each probe's readings, with those that only the whole sonde shows."""
+) -> tuple[list[Integers], Flags]:
+    """The `Fault` of each probe's readings, with those that only the whole sonde shows, and the
+    station's `maybe_in_air`."""
     places, traits = [_places(clock, own) for own in owns], list(map(traits_of, indicators))
     found, probes = [], []
     for own, (_, values, sign), name, known in zip(owns, series, indicators, traits, strict=True):
@@ -255,24 +260,35 @@ def _failures(
             faults[borne_out[place]] = Fault.NONE
     cells = [(f == Fault.DRY)[at] & (at >= 0) for f, (_, at) in zip(found, places, strict=True)]
     cells = [dry for dry, known in zip(cells, traits, strict=True) if known.dry]
-    dry = in_air = np.all(cells, axis=0) if cells else np.zeros_like(hung)
+    dry = np.all(cells, axis=0) if cells else np.zeros_like(hung)
+    maybe_in_air, in_air = np.zeros((2, len(hung)), bool)
     if not (dry.any() or hung.any()):
-        return found
-    if dry.any():
+        return found, maybe_in_air
+    began = latest(dry & ~earlier(dry)).clip(0)
+    for row in (row for row, known in enumerate(traits) if dry.any() and not known.dry):
         # A cell can fail under water. The sonde is out only if another probe leapt as it fell.
-        in_air = _began_with(dry, leaps(row for row, known in enumerate(traits) if not known.dry))
-    for faults, known, (place, _) in zip(found, traits, places, strict=True):
-        # The thermometer is part of the conductivity cell.
-        out = dry if known.like == "water_temperature" else in_air
+        leapt = _began_with(dry, leaps([row]))
+        maybe_in_air |= leapt
+        # A probe in the air goes on reading. One that stuck or fell silent failed with the cell.
+        carried, live = _carried(clock, owns[row], found[row])
+        silent = ~live & np.isin(carried, (Fault.NONE, Fault.MISSING))
+        in_air |= leapt & ~silent & (latest(carried == Fault.STUCK) < began)
+    for faults, known, (place, at), (values, _) in zip(found, traits, places, probes, strict=True):
+        # The thermometer is part of the conductivity cell. A probe that froze as the cell fell is
+        # part of the same fault.
+        frozen = maybe_in_air & (
+            place[latest(values != earlier(values)).clip(0)][at] < began + ONSET
+        )
+        out = dry if known.like == "water_temperature" else in_air | frozen
         shared = np.select([out[place], hung[place]], [Fault.DRY, Fault.STUCK])
         np.maximum(faults, shared, out=faults)
-    return found
+    return found, maybe_in_air
 
 
 def _began_with(runs: Flags, leapt: Flags) -> Flags:
-    """The `runs` with a leap just before them or in their first three readings, from then on."""
+    """The `runs` with a leap just before them or in their `ONSET`, from then on."""
     began = latest(runs & ~earlier(runs)).clip(0)
-    at_onset = np.arange(len(runs)) - began < 3
+    at_onset = np.arange(len(runs)) - began < ONSET
     return np.asarray(runs & (latest((leapt | earlier(leapt)) & at_onset) >= began))
 
 
