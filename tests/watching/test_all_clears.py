@@ -50,6 +50,27 @@ def test_a_slide_over_weeks_is_a_notice_unless_the_seasons_could_cause_it(name, 
     assert status.severity == ("notice" if told else None)
 
 
+@pytest.mark.parametrize(
+    ("name", "times", "quiet_days", "state"),
+    [
+        ("conductivity", 2, 20, "shifted"),
+        ("conductivity", 2, 40, "shifted"),
+        ("ph", 0.86, 20, "shifted"),
+        ("conductivity", 1.3, 20, "normal"),
+    ],
+)
+def test_a_steady_drift_cannot_hide_by_dragging_a_short_record_along(
+    name, times, quiet_days, state
+):
+    river = clean(60, 40 + quiet_days)
+    drifting = {name: pl.col(name) * (1 + (times - 1) * progress(24 * 40))}
+    (status,) = watched(with_values(river, between(24 * 40), **drifting)).stations
+    assert (status.now, status.severity) == (state, None)
+    for finding in status.findings:
+        assert finding.values["indicator"] == name
+        assert float(finding.values["was"]) == pytest.approx(river[name].median(), rel=0.06)
+
+
 def test_a_new_level_after_an_outage_does_not_become_normal_in_a_day():
     river = mixed(clean(), SEWAGE, 0.15, 60).filter(~between(72, 58))
     assert why(watched(river)) == ("shifted", ["drifted"])

@@ -48,6 +48,13 @@ def test_what_only_goes_on_is_calm(spoilt, options):
     assert calm_at(spoilt(clean(60)), [3, 2, 0], **options) == [False, True, True]
 
 
+def test_a_checkpoint_remembers_the_line_that_a_slow_drift_has_crossed():
+    doubling = pl.col("conductivity") * (1 + progress(24 * 40))
+    played = replay(with_values(clean(60, 60), between(24 * 40), conductivity=doubling))
+    assert [played.is_calm(ago(hours)) for hours in (2, 0)] == [False, True]
+    assert played.watch.stations[0].now == "shifted"
+
+
 @pytest.mark.parametrize(
     ("spoilt", "options"),
     [

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from limnos.quality import DAY, Integers, Values, rolling_quantile
+from limnos.quality import DAY, Integers, Values, rolling_quantile, rolling_sum
 from limnos.watching._event import Move
-from limnos.watching._range import Range, margins
+from limnos.watching._range import SIDES, Range, margins
 from limnos.watching._spans import DEAD_BAND
 from limnos.watching._station import Probe
 
@@ -24,6 +24,8 @@ FORTNIGHT, RECURRING = 14, 4
 """So many days of a fortnight are enough, at a level that used to be an alarm."""
 LEAST_SHARE = 0.25
 """A drift must exceed this share of the alarm margin, since a working probe drifts that far."""
+REMEMBERED, FOUNDED = 60, 8
+"""An alarm line is remembered for REMEMBERED days, if FOUNDED days of readings came before it."""
 
 
 def drift(probe: Probe, shifted: int | None) -> Move | None:
@@ -39,8 +41,7 @@ def drift(probe: Probe, shifted: int | None) -> Move | None:
     least_days = LEAST_DAYS if shifted is None else 1
     month = probe.baseline.clock.learnt("month", lambda: _month(times, values, least_days))
     low, middle, high = month[:, -1]
-    # The last reading too, so that water which has just come back is not said to be away.
-    lately = np.array([np.median(values[times.searchsorted(times[-1] - DAY) :]), values[-1]])
+    lately = _lately(probe)
     traits, width = probe.traits, max(high - low, probe.baseline.resolution[-1])
     side, edge = (1, high) if lately[0] > high else (-1, low)
     if not (side * (lately - edge)).min() > FAR * width:
@@ -49,6 +50,13 @@ def drift(probe: Probe, shifted: int | None) -> Move | None:
     if abs(now - bound) < LEAST_SHARE * traits.margin(side).at(bound, side, np.zeros(())):
         return None
     return Move(probe.name, float(was), float(now), float(abs(bound - was)), moved=True)
+
+
+def _lately(probe: Probe) -> Values:
+    """The median of the last day, and the last reading, so that water which has just come back is
+    not said to be away."""
+    times, values = probe.baseline.clock.times, probe.baseline.smooth
+    return np.array([np.median(values[times.searchsorted(times[-1] - DAY) :]), values[-1]])
 
 
 def _month(times: Integers, values: Values, least_days: int) -> Values:
@@ -62,9 +70,38 @@ def _month(times: Integers, values: Values, least_days: int) -> Values:
     return np.array([[low], [np.median(values[days[0] : earlier])], [high]])
 
 
+def crept(probe: Probe) -> Move | None:
+    """The median of the last day, if it would have been an alarm some weeks ago.
+
+    A steady ramp drags the range along, widens the month that `drift` goes by, and in a short
+    record moves the median day too. It cannot move a line that was drawn before it began.
+    """
+    if probe.traits.seasonal:
+        return None
+    lines = probe.baseline.clock.learnt("former line", lambda: _former_line(probe.range))
+    lately = probe.traits.unscaled(_lately(probe))
+    for side, (line, high, low) in zip(SIDES, lines[..., -1].tolist(), strict=True):
+        if (side * lately).min() > line:
+            return Move(probe.name, (high + low) / 2, float(lately[0]), (high - low) / 2, True)
+    return None
+
+
+def _former_line(past: Range) -> Values:
+    """For each side, the nearest remembered alarm line, and the median day's high and low then."""
+    known = np.isfinite(past.reached.sum(axis=0))
+    lines = np.where(rolling_sum(known, OLDEST // DAY) >= FOUNDED, past.line, np.inf)
+    lines[:, : -1 - REMEMBERED] = np.inf
+    found = np.full((len(SIDES), 3, 1), np.nan)
+    for row, day in enumerate(lines.argmin(axis=1)):
+        if np.isfinite(lines[row, day]):
+            days = np.flatnonzero(known[:day])[-DAYS:]
+            found[row, :, 0] = lines[row, day], *np.median(past.reached[:, days], axis=1) * SIDES
+    return found
+
+
 def far_from_usual(probe: Probe) -> Move | None:
-    """The last reading, if it is far outside the median day's range. Neither a few bad days nor a
-    slow drift widen that range."""
+    """The last reading, if it is far outside the median day's range. A few bad days do not widen
+    that range, nor does a drift that fills less than half of the record."""
     usual = _median_day(probe)
     now = float(probe.traits.unscaled(probe.baseline.smooth[-1]))
     return _beyond(probe, usual, now) if (np.array([now, -now]) > usual.line).any() else None

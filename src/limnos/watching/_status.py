@@ -10,7 +10,7 @@ from limnos.indicators import INDICATORS
 from limnos.messages import Message
 from limnos.quality import HOUR, LONGEST_STEP, MINUTE, Fault
 from limnos.results import Severity
-from limnos.watching._drift import drift, far_from_usual, lastingly_far
+from limnos.watching._drift import crept, drift, far_from_usual, lastingly_far
 from limnos.watching._event import Event, Move, Now, Status, Value
 from limnos.watching._faults import LATE, overdue
 from limnos.watching._limits import by_probe, unchecked, undecided
@@ -170,7 +170,7 @@ def of_the_past(
         yield "shifted", Message("watch.now.shifted", start=start, indicator=name)
     moves = {move.indicator: move for move in drifts}
     for probe in (probe for probe, changing in _watched(station, events) if not changing):
-        if now := drift(probe, shifted_at.get(probe.name)) or far_from_usual(probe):
+        if now := drift(probe, shifted_at.get(probe.name)) or far_from_usual(probe) or crept(probe):
             moves[probe.name] = now
     yield from (("shifted", drift_sentence(move, settings.units)) for move in moves.values())
     sound = {
