@@ -27,6 +27,12 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    """Only a power cut would show it. The store's own tests, and other processes, still wait."""
+    monkeypatch.setattr("limnos.operate.store._database.SYNCHRONOUS", "OFF")
+
+
 @dataclass
 class Run:
     status: int

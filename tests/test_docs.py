@@ -3,11 +3,18 @@
 import re
 import shlex
 import shutil
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
 
+import polars as pl
 import pytest
 
-import limnos
+from limnos import showcase
+from limnos.cli import main
+from limnos.output import SIMULATED_MARK
+from tests.conftest import Run
+from tests.report.looking import Seen
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted(ROOT.glob("docs/*.md"))
@@ -18,15 +25,42 @@ def examples(page):
 
 
 @pytest.fixture(scope="module")
-def demo_folder(tmp_path_factory):
+def demo(tmp_path_factory):
+    """The folder that the manual's first command makes, and what that printed."""
     folder = tmp_path_factory.mktemp("docs") / "limnos-demo"
-    limnos.run_demo(folder)
-    return folder
+    with redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err:
+        status = main(["demo", "--out", str(folder)])
+    return folder, Run(status, out.getvalue(), err.getvalue())
+
+
+def test_the_demo_runs_each_job_and_calls_all_of_it_simulated(limnos_command, demo):
+    folder, run = demo
+    assert run.status == 0
+    assert SIMULATED_MARK in run.err
+    assert {file.name for file in folder.iterdir()} == set(showcase.WRITTEN.split())
+    for name in ("bulletin.html", "sources.html"):
+        assert str(folder / name) in run.out
+        page = Seen((folder / name).read_text("utf-8"))
+        page.assert_self_contained()
+        assert page.texts[1] == SIMULATED_MARK
+        assert "Out of date" not in page.text
+
+    assert "08:00  normal\n09:00  water changed" in run.out
+    assert run.out.count("| [Simulated] Alarm at Simulated intake: conductivity up") == 1
+    status = limnos_command(
+        "status", "--now", "2025-08-04T12:00", "--workspace", folder / "workspace"
+    )
+    assert (status.status, "water changed: 1" in status.out) == (3, True)
+
+    assert pl.read_csv(folder / "forecast.csv").height == 3 * 4
+    assert pl.read_csv(folder / "named.csv").height == 3 * 60 * 6
+    # The simulator gives each of three sites two events and a lone spike.
+    assert pl.read_csv(folder / "events.csv").height == 6
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run(page, demo_folder, tmp_path, monkeypatch, limnos_command):
-    shutil.copytree(demo_folder, tmp_path / demo_folder.name)
+def test_the_examples_run(page, demo, tmp_path, monkeypatch, limnos_command):
+    shutil.copytree(demo[0], tmp_path / "limnos-demo")
     monkeypatch.chdir(tmp_path)
     names = {}
     for language, code in examples(page):

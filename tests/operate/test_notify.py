@@ -101,7 +101,6 @@ class Desk:
 
     def __init__(self, folder, hook):
         self.workspace, self.hook, self.now = operate.Workspace(folder), hook, START
-        self.workspace.execute("PRAGMA synchronous = OFF")
         self.project = self.workspace.create("River", "watch")
         self.states = {"Alder": "normal", "Birch": "normal"}
         self.attach = lambda *_: None

@@ -56,6 +56,11 @@ def test_opening_writes_nothing_and_waits_for_no_writer(workspace):
     assert [workspace.execute(f"PRAGMA {name}")[0][0] for name in settings] == [4, "delete", 3]
 
 
+@pytest.fixture
+def no_waiting_for_the_disk():
+    """Here the workspace is as users have it."""
+
+
 def test_a_mistyped_folder_is_not_made(tmp_path):
     assert refusal(Workspace, tmp_path / "typo", create=False) == "store.none"
     assert not (tmp_path / "typo").exists()

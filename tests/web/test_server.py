@@ -20,7 +20,8 @@ CLIENTS, ROUNDS, SECONDS = 20, 3, 20
 
 
 def connect(address):
-    return httpx2.Client(base_url=address, follow_redirects=True, timeout=PATIENCE, trust_env=False)
+    plain = {"trust_env": False, "verify": False}  # No TLS is used, and certificates load slowly.
+    return httpx2.Client(base_url=address, follow_redirects=True, timeout=PATIENCE, **plain)
 
 
 @pytest.fixture

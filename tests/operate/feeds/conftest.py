@@ -16,7 +16,6 @@ class Desk:
         self.folder, self.now = folder / "feed", datetime(2026, 6, 20, 9, tzinfo=UTC)
         self.folder.mkdir()
         self.workspace = Workspace(folder / "workspace")
-        self.workspace.execute("PRAGMA synchronous = OFF")
         self.project = self.workspace.create("River", job)
         self.feed = self.add(str(self.folder))
 

@@ -223,11 +223,11 @@ def test_water_that_is_worse_than_any_class_needs_no_past(model, case):
     assert result in PYTHON(named.finding.reasons[0])
 
 
-@pytest.mark.parametrize(("then", "code"), [(4, "check"), (11, "check"), (7.9, "none")])
-def test_ph_is_far_out_on_either_side(then, code):
+def test_ph_is_far_out_on_either_side():
     lacking = train(waters().drop("ph"), label="source")
-    assert identify(lacking, stepping("ph", 7.5, then)).finding.code == code
-    assert identify(lacking, stepping("ph", then, then)).finding.code == code
+    for then, code in (4, "check"), (11, "check"), (7.9, "none"):
+        assert identify(lacking, stepping("ph", 7.5, then)).finding.code == code
+        assert identify(lacking, stepping("ph", then, then)).finding.code == code
 
 
 def test_the_reason_gives_the_value_the_usual_one_and_the_site(model):

@@ -13,6 +13,7 @@ from limnos.operate.store._errors import Unavailable, explained
 from limnos.operate.store._records import FORMAT
 
 SECONDS_TO_WAIT = 60  # for another process's transaction
+SYNCHRONOUS = "EXTRA"  # so that a commit outlives a power cut
 
 
 class Database:
@@ -103,4 +104,5 @@ class Database:
         if found < FORMAT:
             schema = f"BEGIN IMMEDIATE;\n{schema}\nPRAGMA user_version = {FORMAT}; COMMIT;"
         # WAL does not work on a network share, so the journal stays the rollback one.
-        self._db.executescript(f"PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON;\n{schema}")
+        settings = f"PRAGMA synchronous = {SYNCHRONOUS}; PRAGMA foreign_keys = ON;"
+        self._db.executescript(f"{settings}\n{schema}")
