@@ -201,6 +201,9 @@ UNFIT = {
     "throughout": (station().with_columns(ammonia_n=25.0), "25 mg/L as N (A)"),
     "one sample": (station().tail(1).with_columns(bod=10.5).drop("site", "time"), "10.5 mg/L"),
     "no oxygen": (station().with_columns(dissolved_oxygen=1.5), "1.5 mg/L (A)"),
+    "just over": (station().tail(2).with_columns(ammonia_n=pl.lit(">2")), "2 mg/L as N"),
+    "just under": (station().tail(2).with_columns(dissolved_oxygen=pl.lit("<2")), "2 mg/L"),
+    "over the range": (changed(stepping("bod", 2, 2).tail(3), ROW == 2, bod="OVER"), "(A)"),
     "over a limit": (station().tail(2).with_columns(fecal_coliforms=pl.lit(">5000")), "5,000"),
 }
 

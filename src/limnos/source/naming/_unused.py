@@ -66,10 +66,12 @@ def _beyond_every_class(name: str, values: Floats, below: Flags, above: Flags) -
     """How far each result is known to lie outside the standard's lowest class, or else 0."""
     limits, leeway = _classes().get(name, {}), PH_LEEWAY if name == "ph" else 0
     excess = np.zeros(len(values))
-    if "min" in limits:
-        excess = np.fmax(excess, np.where(above, 0, limits["min"][-1] - leeway - values))
-    if "max" in limits:
-        excess = np.fmax(excess, np.where(below, 0, values - limits["max"][-1] - leeway))
+    for end, side, further, nearer in ("min", -1, below, above), ("max", 1, above, below):
+        if end in limits:
+            past = side * (values - limits[end][-1]) - leeway
+            # A result such as ">2" is past a limit of 2.
+            past = np.where(further, np.nextafter(past, np.inf), past)
+            excess = np.fmax(excess, np.where(nearer, 0, past))
     return excess
 
 
