@@ -139,6 +139,14 @@ def test_a_sonde_that_hung_as_its_cell_fell_is_not_in_the_air_and_hides_no_spill
     assert [e.fault for e in of_kind(result, "probe")] == ["dry"]
 
 
+def test_a_flat_optical_probe_does_not_make_a_drying_sonde_a_spill():
+    drying = {"conductivity": 0, "turbidity": 0.1, "ph": pl.col("ph") - 1.5 * progress(24)}
+    result = watched(with_values(clean(), between(24), **drying))
+    assert [(e.kind, e.fault) for e in of_kind(result, "change") + of_kind(result, "probe")] == [
+        ("probe", "dry")
+    ]
+
+
 def test_a_conductivity_cell_that_fails_under_water_hides_no_acid():
     river = with_values(mixed(clean(), ACID, 0.4, 3), between(48), conductivity=0)
     (event,) = of_kind(watched(river), "change")

@@ -269,10 +269,12 @@ def _failures(
         # A cell can fail under water. The sonde is out only if another probe leapt as it fell.
         leapt = _began_with(dry, leaps([row]))
         maybe_in_air |= leapt
-        # A probe in the air goes on reading. One that stuck or fell silent failed with the cell.
+        # A probe in the air goes on reading, if only one value for an optical one. Any other that
+        # stuck, and one that fell silent, failed with the cell.
         carried, live = _carried(clock, owns[row], found[row])
         silent = ~live & np.isin(carried, (Fault.NONE, Fault.MISSING))
-        in_air |= leapt & ~silent & (latest(carried == Fault.STUCK) < began)
+        stuck = (latest(carried == Fault.STUCK) >= began) & (not traits[row].ratio)
+        in_air |= leapt & ~silent & ~stuck
     for faults, known, (place, at), (values, _) in zip(found, traits, places, probes, strict=True):
         # The thermometer is part of the conductivity cell. A probe that froze as the cell fell is
         # part of the same fault.
