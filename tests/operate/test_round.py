@@ -326,6 +326,15 @@ def test_blanking_an_alarms_values_withdraws_it_and_gives_no_all_clear_for_a_day
         assert is_quiet() == quiet
 
 
+def test_a_whole_column_of_errors_puts_an_alarms_site_in_doubt(river):
+    river.log(2, ph=5)
+    river.run()
+    head, *rows = river.file.read_text().splitlines(keepends=True)
+    river.file.write_text(head + "".join(row.rpartition(",")[0] + ",ERR\n" for row in rows))
+    told = {kind: is_open for _, kind, _, is_open in river.run()}
+    assert (told["change"], told["delivery"]) == (False, True)
+
+
 def test_blanking_the_values_of_a_drift_puts_its_site_in_doubt(river):
     for half_day in range(1, 41):
         river.log(12, shift=-0.04 * half_day)

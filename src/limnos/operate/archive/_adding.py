@@ -71,7 +71,7 @@ def withdraw(
     """Remove what a source gave for some readings, and return it.
 
     One of the `blanks` that says when its file `begins` counts only if the source gave nothing
-    earlier at that site. One that is `beyond` its probe's range takes back only a value.
+    earlier at that site. One that is an `unusable` result takes back only a value.
     """
     lost, keys = [STORED.to_frame()], ["time", "depth", "layer", "indicator"]
     with workspace.transaction():
@@ -86,10 +86,10 @@ def withdraw(
             kept = rows_of(workspace, project_id, [site], _first(own)).filter(
                 IS_OF_WATER, source=source
             )
-            places = own[*keys, "beyond"].cast({key: STORED[key] for key in keys}).unique(keys)
+            places = own[*keys, "unusable"].cast({key: STORED[key] for key in keys}).unique(keys)
             gone = kept.select(*STORED).collect().join(places, keys, nulls_equal=True)
-            is_lost = pl.col("value").is_not_null() | pl.col("beyond").is_null()
-            gone = gone.filter(is_lost).drop("beyond")
+            is_lost = pl.col("value").is_not_null() | ~pl.col("unusable")
+            gone = gone.filter(is_lost).drop("unusable")
             if gone.height:
                 rewrite(workspace, project_id, site, _first(gone), partial(_without, gone))
                 _note_loss(workspace, project_id, site, _first(gone))

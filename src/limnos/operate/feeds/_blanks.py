@@ -28,11 +28,11 @@ _DRIFT_RESTS_ON = timedelta(days=15)
 def blanks_in(
     reading: Reading, results: pl.DataFrame, rows: set[int] | None, cut: int | None, last: datetime
 ) -> pl.DataFrame | None:
-    """The cells of some `rows`, up to the `last` time taken before, that have none of `results`.
+    """The cells of some `rows`, up to the `last` time taken before, with no value in `results`.
 
     A blank before its column's first value may be where a rolling export begins for that probe.
-    It comes with the time at which the file `begins`. A cell that is `beyond` its probe's range,
-    as a logger's 7999 may be, has no value but is not empty.
+    It comes with the time at which the file `begins`. An `unusable` result, such as `ERR`, takes
+    the place of a value wherever it stands.
     """
     wanted = (last >= _TIME) & _ROW.ne_missing(cut)
     wanted &= True if rows is None else _ROW.is_in(list(rows))
@@ -42,16 +42,22 @@ def blanks_in(
     marked = reading.cells.filter(wanted, pl.col("reason").is_not_null(), kind="result")
     parts = [marked, *(part for sheet, own in old for part in _empty(reading, sheet, own))]
     cells = pl.concat(part.select(_CELL.names()).cast(_CELL) for part in parts)
-    given = results.filter(archive.IS_OF_WATER).cast({pl.Categorical: pl.String})
-    given = given.group_by(*_SERIES, _TIME).agg(beyond=pl.col("value").is_null().all())
-    firsts = given.group_by(_SERIES).agg(first=_TIME.min())
+    results, first = results.cast({pl.Categorical: pl.String}), pl.col("first")
+    given = results.group_by(*_SERIES, _TIME).agg(unusable=pl.col("value").is_null().all())
+    firsts = results.filter(archive.IS_OF_WATER).group_by(_SERIES).agg(first=_TIME.min())
     times = pl.concat(each.select("site", _TIME) for each in (given, cells))
     return (
         cells.join(given, [*_SERIES, "time"], "left", nulls_equal=True)
-        .filter(pl.col("beyond").fill_null(True))
-        .join(firsts, _SERIES, nulls_equal=True)
+        .join(firsts, _SERIES, "left", nulls_equal=True)
+        .filter(pl.col("unusable").fill_null(first.is_not_null()))
+        .with_columns(pl.col("unusable").fill_null(False))
         .join(times.group_by("site").agg(begins=_TIME.min()), "site")
-        .select(*_SERIES, _TIME, "beyond", begins=pl.when(pl.col("first") > _TIME).then("begins"))
+        .select(
+            *_SERIES,
+            _TIME,
+            "unusable",
+            begins=pl.when(first > _TIME, unusable=False).then("begins"),
+        )
     )
 
 
