@@ -498,6 +498,11 @@ def test_a_toxin_is_told_again_when_it_appears_or_rises_greatly(lake, count):
     assert told[1:] == [{"bloom", "notice"}, {"notice"}] * 2
 
 
+def test_the_headline_gives_a_toxin_that_is_weeks_older_than_the_count(lake):
+    lake.round(week(3), TOXINS + counts(["0,6.25", "0,", "0,", "0,"]))
+    assert lake.said("bloom").startswith("Check the water, a high toxin: microcystin 6.25 µg/L")
+
+
 def test_a_sign_that_takes_the_place_of_a_fault_is_told_with_any_high_count(lake):
     lake.round(week(1), REMARKED + counts(["0,", "45k,"]))
     told = lake.round(week(1), REMARKED + counts(["0,", "4500,dead fish"]))

@@ -172,7 +172,7 @@ SLIPS = {
         lab(f"{CALM},recount 45200", more=",remarks", usual=","),
     ),
     "a scum": ("remark", "green scum", lab(f"{CALM},green scum", more=",remarks", usual=",")),
-    "a column of scums": ("remark", "yes", lab(f"{CALM},yes", more=",Scum", usual=",no")),
+    "a column of scums": ("scum", "yes", lab(f"{CALM},yes", more=",Scum", usual=",no")),
     "a scum that is present": (
         "scum",
         "present",

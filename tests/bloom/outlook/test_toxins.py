@@ -54,3 +54,21 @@ def test_a_high_toxin_leads_the_doubts_as_a_result_in_its_own_unit(lake_model):
         'See your plan for toxins. The result is in a.csv, row 6, "Microcystin (ng/L)".'
     )
     assert result.summary().alarms[0] == f"Warning sign at Dam. {toxin}"
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "said"),
+    [("microcystin", "45k", 'microcystin "45k" on'), ("microcystin (ng/g)", "50", " 50 on")],
+)
+def test_a_toxin_gets_no_value_or_unit_that_the_file_does_not_give(lake_model, heading, cell, said):
+    result = week(lake_model, lab(f"{CALM},{cell}", more=f",{heading}", usual=",0"))
+    assert said in PYTHON(result.advice["Dam"].doubts[0])
+    assert said in PYTHON(result.high_toxins[0])
+
+
+def test_each_column_of_scum_is_shown_once(lake_model):
+    text = lab(f"{CALM},yes,yes", more=",Scum at intake,Scum at beach", usual=",no,no")
+    result = week(lake_model, text)
+    shown = " ".join(map(PYTHON, [*result.signs, *result.remarks.get("Dam", ())]))
+    assert result.advice["Dam"].sign_kinds == ("scum",)
+    assert [shown.count(place) for place in ("intake", "beach")] == [1, 1]

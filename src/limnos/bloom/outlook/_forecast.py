@@ -211,10 +211,10 @@ def _advise(
     return with_advice(table, issues, advice), advice, gaps, companions
 
 
-def _remarked(advice: Advice, texts: dict[Message, str]) -> Advice:
+def _remarked(advice: Advice, cells: dict[Message, tuple[str | None, str]]) -> Advice:
     found = {sign.found for sign in advice.signs}
-    quoted = tuple(remark for remark, text in texts.items() if text in found)
-    return replace(advice, remarks=tuple(texts), quoted=quoted)
+    quoted = tuple(remark for remark, cell in cells.items() if cell in found)
+    return replace(advice, remarks=tuple(cells), quoted=quoted)
 
 
 def _notes(

@@ -213,7 +213,7 @@ def _headline(
     scheme = forecast.scheme
     alert, sample = scheme.levels.index(site["alert"]), scheme.levels.index(site["level_now"])
     results, toxins = _latest(forecast, site), _toxins(forecast, site["site"])
-    if toxins:  # A low count beside it would reassure.
+    if toxins and not advice.is_low:  # A low count beside it would reassure.
         results = [each for each in results if is_high(each, forecast)]
     values = {"results": list(map(dated, results)), **_levels(forecast, site)}
     if code == "act":
@@ -240,8 +240,9 @@ def _headline(
 
 def _of_signs(advice: Advice, high: list[Message]) -> Message:
     """With only the results that are `high`, since a low count would reassure."""
+    high = [*(sign.result for sign in advice.signs if sign.result), *high]
     code = "job.bloom.sign_and_high" if high else "job.bloom.sign"
-    return Message(code, signs=advice.sign_kinds, results=high)
+    return Message(code, signs=advice.sign_kinds, results=dict.fromkeys(high))
 
 
 def _levels(forecast: Forecast, site: Site) -> dict[str, Any]:

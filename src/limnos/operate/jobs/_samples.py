@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from datetime import datetime, time
+from importlib.metadata import version
 
 from limnos.operate import feeds, incidents, notify, projects
 from limnos.operate.incidents import Condition, Found
@@ -63,9 +64,8 @@ def _identity(condition: Condition) -> tuple[str, ...]:
 def _basis(project: Project, doubts: list[Doubt], unattended: bool) -> str:
     models = [each.stored for each in project.earlier_models]
     shown = project.outcome.doubts if project.outcome else []
-    return hashlib.sha256(
-        encoded([project.inputs, models, doubts, shown, unattended]).encode()
-    ).hexdigest()
+    parts = [version("limnos"), project.inputs, models, doubts, shown, unattended]
+    return hashlib.sha256(encoded(parts).encode()).hexdigest()
 
 
 def is_unattended(workspace: Workspace, project_id: str) -> bool:

@@ -37,7 +37,8 @@ _WITH_LOGIN = ("mailto", "mailtos", "ntfy", "ntfys", "signal", "signals", *WEBHO
 # Apprise would cut a password at a bare @ or :, and may take the rest of it for the host.
 _PLAIN_LOGIN = re.compile(r"\w+://([^:@/?#]*(:[^:@/?#]*)?@)?(\[[^]]*]|[^:@/?#]*)(:\d+)?([/?]|$)")
 # In user:12/34@host it would take the user for the host, and send the password there as a path.
-_PASSWORD_AS_PORT = re.compile(r"\w+://([^:@/?#]*):\d+/[^?]*@")
+_PASSWORD_AS_PORT = re.compile(r"\w+://([^:@/?#]*):(\d+)/[^?]*(?<!/)@[\w-]+\.")
+_MAIL_PORTS = ("25", "465", "587", "2525")
 _ALWAYS_OFF = {("redirect", "no"), ("optional", "no")}
 # Apprise escapes text for the others, and takes these to show it as it is.
 _TEXT_IS_MARKDOWN = ("discord", "mmost", "mmosts")
@@ -95,10 +96,10 @@ def deliver(url: str, letter: Letter, files: Callable[[], list[Attachment]]) -> 
 
 def _is_login_misread(url: str) -> bool:
     if found := _PASSWORD_AS_PORT.match(url):
-        # A mail's path may name its recipient, and Signal's a group.
-        has_targets = not url.lower().startswith(("ntfy", *WEBHOOKS))
-        return not (has_targets and (is_local(found[1]) or "." in found[1]))
-    return not _PLAIN_LOGIN.match(url)
+        host, port = found.groups()
+        is_server = "." in host or port in _MAIL_PORTS  # whose path may name a mail's recipient
+        return not (is_local(host) or (url.lower().startswith("mailto") and is_server))
+    return "@" in url and not _PLAIN_LOGIN.match(url)
 
 
 def _cause(log: list[Line]) -> Message:

@@ -37,9 +37,11 @@ CANDIDATES = pl.Schema(
         "column": pl.String,
     }
 )
-# Of a high toxin: the `name` of the one whose health level it is above, and the result.
+# Of a high toxin: the `name` of the one whose health level it is above, and the result. It is
+# `written` too if its value is only a guess.
 CANDIDATES["toxin_result"] = pl.Struct(
     {"name": pl.String, "value": pl.Float64, "unit": pl.String, "censored": pl.String}
+    | {"written": pl.String}
 )
 NO_CANDIDATES = pl.DataFrame(schema=CANDIDATES)
 _TEXTS = pl.Schema({n: CANDIDATES[n] for n in ("site", "row", "date", "text", "file", "column")})

@@ -29,6 +29,7 @@ _WRITTEN = pl.Schema(
     }
 )
 _PHRASE = re.compile(r"[^\W\d]{2}\W+[^\W\d]{2}|[\u3400-\ud7af]{4}")
+_Cell = tuple[str | None, str]  # its column and its text
 
 
 class _Remark(NamedTuple):
@@ -50,21 +51,22 @@ def alarms(evidence: Evidence) -> Iterator[pl.DataFrame]:
     yield pl.DataFrame(found, CANDIDATES)
 
 
-def remarks_by_site(evidence: Evidence) -> dict[str, dict[Message, str]]:
-    """Each site's remarks with their text, oldest first. Repeats under one heading are dropped."""
-    by_site: dict[str, dict[tuple[str, str], Message]] = defaultdict(dict)
+def remarks_by_site(evidence: Evidence) -> dict[str, dict[Message, _Cell]]:
+    """Each site's remarks, oldest first, with their column and text.
+
+    One repeated under the same heading is given once.
+    """
+    by_site: dict[str, dict[tuple[str, str], tuple[Message, _Cell]]] = defaultdict(dict)
     for site, day, file, row, column, text, _ in _remarks(evidence):
         place = Place(file, row, column, file in evidence.reading.transposed)
         heading = column if column and not WORDS["free"].search(fold(column)) else ""
-        by_site[site][heading, text] = (
+        remark = (
             Message("advice.remark.headed", place, text=text, date=day, heading=heading)
             if heading
             else Message("advice.remark.plain", place, text=text, date=day)
         )
-    return {
-        site: {remark: text for (_, text), remark in remarks.items()}
-        for site, remarks in by_site.items()
-    }
+        by_site[site][heading, text] = remark, (column, text)
+    return {site: dict(remarks.values()) for site, remarks in by_site.items()}
 
 
 def _remarks(evidence: Evidence) -> Iterator[_Remark]:
@@ -82,15 +84,18 @@ def _remarks(evidence: Evidence) -> Iterator[_Remark]:
         is_weighed = WORDS["alert"].search(heading) and any(n in fold(text) for n in names)
         # "Warning" may be a logger's in a file with no counts, and a legend under a table.
         levels = bool(column) and file in counted and not is_weighed
-        is_alarm = is_alarming(text, levels=levels) or bool(
-            WORDS["scum"].search(heading) and says_yes(text)
-        )
+        is_scum = WORDS["scum"].search(heading) and says_yes(text)
         takes_back = not column and bool(
             WORDS["withdrawn"].search(fold(text))
             or (site_named(fold(text), evidence) and withdraws(text))
         )
         is_free = not column or (WORDS["free"].search(heading) and re.search(r"\w", text))
-        kind = "remark" if is_alarm else "taken_back" if takes_back else None
+        kinds = {
+            "scum": is_scum,
+            "remark": is_alarming(text, levels=levels),
+            "taken_back": takes_back,
+        }
+        kind = next(filter(kinds.get, kinds), None)
         if kind or is_free or (not is_stock and _PHRASE.search(text)):
             yield _Remark(site, day, file, row, column, text, kind)
 

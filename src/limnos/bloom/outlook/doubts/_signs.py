@@ -107,11 +107,14 @@ def _as_judged() -> pl.Expr:
     """A result in its toxin's unit, unless it is in one that cannot be turned into that."""
     toxin, scale, unit = pl.col("toxin"), pl.col("scale"), pl.col("unit")
     units = {name: INDICATORS[name].unit for name in SIGNS["health_levels"]}
+    # A heading that is not known may hold a unit that is not known either.
+    is_own = (unit != "") | ~INDICATOR.is_in(list(INDICATORS))
     return pl.struct(
         name=toxin,
         value=VALUE * scale,
-        unit=pl.when(scale == 1, unit != "").then(unit).otherwise(toxin.replace(units)),
+        unit=pl.when(scale == 1, is_own).then(unit).otherwise(toxin.replace(units)),
         censored="censored",
+        written=pl.when("is_lost").then(pl.col("text").str.head(60)),
     )
 
 

@@ -24,14 +24,16 @@ class Sign:
     kind : a high "toxin", an alarming "remark", "scum", high "pigment", a "count" that is high
         though the level does not show it, or a "low" value of oxygen or the like.
     message : what was found. Unless it is "low", this is one of the site's doubts.
-    found : the remark's text, or the toxin result's indicator, day and value.
+    found : the remark's column and text, or the toxin result's indicator, day and value.
     brief : the message without what was `found`, for where that is shown already.
+    result : of a toxin, with its value, unit and day.
     """
 
     kind: SignKind
     message: Message
-    found: str | tuple[str, date | None, float | None] | None = None
+    found: tuple[object, ...] | None = None
     brief: Message | None = None
+    result: Message | None = None
 
 
 def signs_by_site(doubts: pl.DataFrame, transposed: Collection[str]) -> dict[str, list[Sign]]:
@@ -45,12 +47,12 @@ def signs_by_site(doubts: pl.DataFrame, transposed: Collection[str]) -> dict[str
             found = doubt["indicator"], doubt["written_date"], result["value"]
             message = Message("doubt.high_toxin", place, toxin=_toxin([result]), **values)
             level = _health_level(result["name"])
-            sign = Sign(
-                kind, message, found, Message("doubt.brief.toxin", place, level=level, **values)
-            )
-        elif kind == "remark":
+            brief = Message("doubt.brief.toxin", place, level=level, **values)
+            sign = Sign(kind, message, found, brief, _result(result))
+        elif kind in ("remark", "scum"):
+            message, cell = Message(f"doubt.{kind}", place, **values), (place.column, doubt["text"])
             brief = Message("doubt.brief.remark", place)
-            sign = Sign(kind, Message("doubt.remark", place, **values), doubt["text"], brief)
+            sign = Sign(kind, message, cell, brief if kind == "remark" else None)
         else:
             sign = Sign(kind, Message(f"doubt.{doubt['kind']}", place, **values))
         by_site[doubt["site"]].append(sign)
@@ -129,9 +131,10 @@ def _health_level(name: str) -> Message:
 
 
 def _result(found: Mapping[str, Any]) -> Message:
+    amount = quantity(found["value"], found["unit"], found["censored"] or "")
     return Message(
         "advice.dated_result" if found["written_date"] else "advice.toxin.undated_result",
         indicator=found["indicator"],
-        result=quantity(found["value"], found["unit"], found["censored"] or ""),
+        result=Message("common.quoted", text=found["written"]) if found["written"] else amount,
         date=found["written_date"],
     )
