@@ -9,7 +9,7 @@ from limnos.indicators._catalogue import (
     standard,
     unit_of,
 )
-from limnos.indicators._entries import INDICATORS, Indicator
+from limnos.indicators._entries import INDICATORS, Indicator, water_classes
 from limnos.indicators._guessing import Guess, guesses, suits
 from limnos.indicators._parts import (
     ALL_GENERA,
@@ -78,5 +78,6 @@ __all__ = [
     "unit_key",
     "unit_of",
     "unit_of_part",
+    "water_classes",
     "words",
 ]

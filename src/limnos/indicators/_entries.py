@@ -1,7 +1,8 @@
 """The packaged indicators."""
 
 import math
-from typing import Literal
+from functools import cache
+from typing import Any, Literal
 
 import msgspec
 
@@ -39,3 +40,9 @@ class Indicator(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 INDICATORS = msgspec.convert(packaged(__package__, "indicators.toml"), dict[str, Indicator])
+
+
+@cache
+def water_classes() -> dict[str, Any]:
+    """The limits of GB 3838's classes, as limits.toml lays them out."""
+    return packaged(__package__, "limits.toml")

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from limnos.errors import LimnosError
-from limnos.indicators import INDICATORS, packaged, possible_range, standard
+from limnos.indicators import INDICATORS, possible_range, standard, water_classes
 from limnos.messages import Message, Place
 from limnos.output import PathLike
 from limnos.quality import DAY, Clock, Fault, earlier
@@ -41,7 +41,7 @@ class Limit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def built_in_limits() -> dict[str, dict[str, Limit]]:
     """The limits that ship with Limnos, by names such as "gb3838-iii" and "gb3838-iii-lake"."""
-    written = packaged("limnos.indicators", "limits.toml")
+    written = water_classes()
     waters = {"": written["river"], "-lake": written["river"] | written["lake"]}
     return {
         f"gb3838-{grade}{water}": {

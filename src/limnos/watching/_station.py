@@ -264,7 +264,7 @@ def _failures(
     maybe_in_air, in_air = np.zeros((2, len(hung)), bool)
     if not (dry.any() or hung.any()):
         return found, maybe_in_air
-    began = latest(dry & ~earlier(dry)).clip(0)
+    began = _starts(dry)
     for row in (row for row, known in enumerate(traits) if dry.any() and not known.dry):
         # A cell can fail under water. The sonde is out only if another probe leapt as it fell.
         leapt = _began_with(dry, leaps([row]))
@@ -287,9 +287,14 @@ def _failures(
     return found, maybe_in_air
 
 
+def _starts(runs: Flags) -> Integers:
+    """For each time, where the latest of the `runs` began."""
+    return latest(runs & ~earlier(runs)).clip(0)
+
+
 def _began_with(runs: Flags, leapt: Flags) -> Flags:
     """The `runs` with a leap just before them or in their `ONSET`, from then on."""
-    began = latest(runs & ~earlier(runs)).clip(0)
+    began = _starts(runs)
     at_onset = np.arange(len(runs)) - began < ONSET
     return np.asarray(runs & (latest((leapt | earlier(leapt)) & at_onset) >= began))
 

@@ -197,10 +197,8 @@ def advice_by_site(
         doubts = (*(sign.message for sign in own if sign.kind != "low"), *wrong)
         return {"signs": own, "faults": wrong, "doubts": doubts, "last_day": today}
 
-    advice = {
-        name: _advice("check", found_at(name), _checks(found_at(name)))
-        for name in sorted({*signs, *faults})
-    }
+    doubted = {name: found_at(name) for name in sorted({*signs, *faults})}
+    advice = {name: _advice("check", found, _checks(found)) for name, found in doubted.items()}
     for site in issues.filter("latest").iter_rows(named=True):
         name = site["site"]
         site |= found_at(name) | {

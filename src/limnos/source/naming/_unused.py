@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 import numpy as np
 import polars as pl
 
-from limnos.indicators import INDICATORS, Indicator, packaged
+from limnos.indicators import INDICATORS, Indicator, water_classes
 from limnos.learn import Floats
 from limnos.messages import Message, quantity
 from limnos.reading import Samples
@@ -64,7 +63,8 @@ def _result(row: int, values: Floats, below: Flags, above: Flags, unit: str) -> 
 
 def _beyond_every_class(name: str, values: Floats, below: Flags, above: Flags) -> Floats:
     """How far each result is known to lie outside the standard's lowest class, or else 0."""
-    limits, leeway = _classes().get(name, {}), PH_LEEWAY if name == "ph" else 0
+    limits = water_classes()["river"].get(name, {})  # which are looser than those of lakes
+    leeway = PH_LEEWAY if name == "ph" else 0
     excess = np.zeros(len(values))
     for end, side, further, nearer in ("min", -1, below, above), ("max", 1, above, below):
         if end in limits:
@@ -73,12 +73,6 @@ def _beyond_every_class(name: str, values: Floats, below: Flags, above: Flags) -
             past = np.where(further, np.nextafter(past, np.inf), past)
             excess = np.fmax(excess, np.where(nearer, 0, past))
     return excess
-
-
-@cache
-def _classes() -> dict[str, dict[str, list[float]]]:
-    """Those of rivers, which are looser than those of lakes."""
-    return dict(packaged("limnos.indicators", "limits.toml")["river"])
 
 
 def _may_show_pollution(name: str) -> bool:

@@ -90,12 +90,13 @@ def _remarks(evidence: Evidence) -> Iterator[_Remark]:
             or (site_named(fold(text), evidence) and withdraws(text))
         )
         is_free = not column or (WORDS["free"].search(heading) and re.search(r"\w", text))
-        kinds = {
-            "scum": is_scum,
-            "remark": is_alarming(text, levels=levels),
-            "taken_back": takes_back,
-        }
-        kind = next(filter(kinds.get, kinds), None)
+        kind: str | None
+        if is_scum:
+            kind = "scum"
+        elif is_alarming(text, levels=levels):
+            kind = "remark"
+        else:
+            kind = "taken_back" if takes_back else None
         if kind or is_free or (not is_stock and _PHRASE.search(text)):
             yield _Remark(site, day, file, row, column, text, kind)
 

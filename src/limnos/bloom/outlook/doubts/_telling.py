@@ -49,12 +49,13 @@ def signs_by_site(doubts: pl.DataFrame, transposed: Collection[str]) -> dict[str
             level = _health_level(result["name"])
             brief = Message("doubt.brief.toxin", place, level=level, **values)
             sign = Sign(kind, message, found, brief, _result(result))
-        elif kind in ("remark", "scum"):
-            message, cell = Message(f"doubt.{kind}", place, **values), (place.column, doubt["text"])
-            brief = Message("doubt.brief.remark", place)
-            sign = Sign(kind, message, cell, brief if kind == "remark" else None)
         else:
-            sign = Sign(kind, Message(f"doubt.{doubt['kind']}", place, **values))
+            sign = Sign(
+                kind,
+                Message(f"doubt.{doubt['kind']}", place, **values),
+                found=(place.column, doubt["text"]) if kind in ("remark", "scum") else None,
+                brief=Message("doubt.brief.remark", place) if kind == "remark" else None,
+            )
         by_site[doubt["site"]].append(sign)
     return dict(by_site)
 
